@@ -1,6 +1,6 @@
 //! Keeps the cache in step with the cluster, and wakes the resources that a change concerns.
 
-use std::{collections::HashSet, fmt::Debug, sync::Arc, time::Duration};
+use std::{collections::HashSet, fmt::Debug, future::ready, sync::Arc, time::Duration};
 
 use apollo_api::keys;
 use apollo_workload::Object;
@@ -125,8 +125,12 @@ impl Follower {
     /// Returns whether the cache is now complete for this kind.
     fn take(&mut self, event: watcher::Result<watcher::Event<Value>>) -> bool {
         let kind = self.watch.kind;
+        if event.is_err() {
+            // A list that fails starts again from its first page.
+            self.listed.clear();
+        }
         match event {
-            Ok(watcher::Event::Init) => self.listed.clear(),
+            Ok(watcher::Event::Init) => {}
             Ok(watcher::Event::InitApply(object)) => self.relisted(object),
             Ok(watcher::Event::Apply(object)) => self.changed(object, true),
             Ok(watcher::Event::Delete(object)) => self.changed(object, false),
@@ -135,7 +139,6 @@ impl Follower {
                 return true;
             }
             Err(error) if is_unserved(&error) => {
-                self.listed.clear();
                 self.finish_list(false);
                 return true;
             }
@@ -220,7 +223,9 @@ where
         object["kind"] = kind.name().into();
         object
     };
-    let converted = watcher(api, config).default_backoff().map_ok(move |event| match event {
+    // Any event resets the back-off, and `Init` comes before each try at a list, however often that has failed.
+    let events = watcher(api, config).try_filter(|event| ready(!matches!(event, watcher::Event::Init)));
+    let converted = events.default_backoff().map_ok(move |event| match event {
         watcher::Event::Apply(object) => watcher::Event::Apply(json(object)),
         watcher::Event::Delete(object) => watcher::Event::Delete(json(object)),
         watcher::Event::InitApply(object) => watcher::Event::InitApply(json(object)),

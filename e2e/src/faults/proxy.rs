@@ -108,7 +108,7 @@ impl Proxy {
         let mut within_namespace = path.split('/').skip_while(|part| *part != "namespaces").skip(2);
         let resource = within_namespace.next().unwrap_or_default();
 
-        // A kind that the cluster lacks is asked for again now and then.
+        // A kind that the cluster lacks is asked for again, ever more rarely. The test of PodMonitors counts those.
         if !is_watch && !["leases", "podmonitors"].contains(&resource) {
             let mut ledger = self.ledger();
             ledger.requests = (ledger.requests.0 + 1, format!("{method} {path}"));

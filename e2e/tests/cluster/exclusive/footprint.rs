@@ -1,20 +1,17 @@
 //! Other people's Secrets and ConfigMaps cost the controllers next to no memory.
 
-use e2e::{Namespace, OPERATOR_NAMESPACE, Test, json};
+use e2e::{Namespace, Test, json};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use super::support::{CONTROLLERS, name};
+use super::support::{CONTROLLERS, metric};
 
 const MIB: usize = 1024 * 1024;
 /// What the objects of each kind hold together, however many they are.
 const PAYLOAD: usize = 24 * MIB;
 
 fn resident_bytes(controller: &str) -> usize {
-    let operators = Namespace::existing(OPERATOR_NAMESPACE);
-    let metrics = operators.pod_http(name(&operators.pods(controller)[0]), 8080).get("/metrics").body;
-    let value = metrics.lines().find_map(|line| line.strip_prefix("process_resident_memory_bytes{")?.split(' ').nth(1));
-    value.unwrap().parse().unwrap()
+    metric(controller, &["process_resident_memory_bytes{"])
 }
 
 /// `APOLLO_E2E_UNRELATED` says how many of each kind to make.

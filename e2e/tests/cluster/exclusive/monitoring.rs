@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use e2e::{Http, Namespace, OPERATOR_NAMESPACE, Test, Value, eventually, items, json, run, text};
+use e2e::{Http, Namespace, OPERATOR_NAMESPACE, Test, Value, eventually, items, json, run, text, throughout};
 
 use super::support::{
-    CONTROLLERS, Process, Undo, environment, free_address, name, read, read_yaml, stalled_environment,
+    CONTROLLERS, Process, Undo, environment, free_address, metric, name, read, read_yaml, stalled_environment,
 };
 
 const POD_MONITORS: &str = "podmonitors.monitoring.coreos.com";
@@ -137,6 +137,13 @@ fn pod_monitors_follow_the_spec_and_the_kind() {
     let _undo = t.object("CustomResourceDefinition", POD_MONITORS).try_get().is_none().then(|| {
         env.wait_condition("MonitoringReady", "False", "PodMonitorUnavailable");
         env.wait_ready();
+        // Even from its first try, an operator that backs off gets no further than its fourth in this time.
+        let lists = || metric("env-operator", &["api_requests_total", r#""podmonitors""#, r#""list""#]);
+        let before = lists();
+        throughout(10, "few lists of the missing kind", || match lists() - before {
+            ..=4 => Ok(()),
+            count => Err(format!("{count} lists")),
+        });
         // A stand-in for the Prometheus Operator's CRD.
         t.apply(
             "

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::thread::panicking;
 
-use e2e::{Http, Namespace, Object, Test, Value, run, text};
+use e2e::{Http, Namespace, OPERATOR_NAMESPACE, Object, Test, Value, run, text};
 
 pub const CONTROLLERS: [&str; 3] = ["env-operator", "portal-operator", "db-migrator"];
 
@@ -52,6 +52,14 @@ pub fn is_unseen(resource: &Value) -> bool {
 pub fn is_leader(controller: &Http) -> Result<bool, String> {
     let metrics = controller.try_get("/metrics")?.with_status(200)?.body;
     Ok(metrics.lines().any(|line| line.starts_with("apollo_operator_leader") && line.ends_with(" 1")))
+}
+
+/// The whole number in an installed controller's series that has all these words.
+pub fn metric(controller: &str, words: &[&str]) -> usize {
+    let operators = Namespace::existing(OPERATOR_NAMESPACE);
+    let metrics = operators.pod_http(name(&operators.pods(controller)[0]), 8080).get("/metrics").body;
+    let series = metrics.lines().find(|line| words.iter().all(|word| line.contains(word)));
+    series.and_then(|line| line.rsplit(' ').next()?.parse().ok()).unwrap_or_else(|| panic!("no {words:?} in {metrics}"))
 }
 
 /// Runs commands when dropped, to undo what deleting a test's namespaces would not, or not soon enough.
