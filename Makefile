@@ -1,6 +1,8 @@
 # What the tests run besides Kubernetes. Installed ahead, because nothing inside the cluster's network can download.
 TEST_TOOLS = mysql-8.4 mariadb prometheus seaweedfs slapd traefik
 
+CONTROLLERS = env-operator portal-operator db-migrator
+
 # Built together with `deps`, which `cargo run` cannot do, so that it shares the libraries that the tests build.
 XTASK = cargo build --quiet --package deps --package xtask && $(or $(CARGO_TARGET_DIR),target)/debug/xtask
 
@@ -40,6 +42,8 @@ lint: ## Run rustfmt, shellcheck, luacheck, actionlint and clippy
 	"$$(hack/tools actionlint)/bin/actionlint"
 	cargo clippy --workspace --all-targets --locked -- --deny warnings
 	cargo clippy --workspace --test cluster --locked -- --deny warnings
+	@# Alone, as the Dockerfiles and `cargo install` build them, they lack the features that other crates switch on.
+	for program in $(CONTROLLERS) kubectl-apollo; do cargo clippy --package $$program --locked -- --deny warnings || exit; done
 
 .PHONY: generate
 generate: ## Write the generated files again: CRDs, manifests, chart, bundle and API reference
@@ -78,14 +82,14 @@ test-matrix: ## Run the schema engine's tests on every supported database server
 .PHONY: bench-schema
 bench-schema: ## Time an upgrade of a large database; BENCH_SCALE=10 has ten times the rows
 	@hack/tools compiler mysql-8.4 >/dev/null
-	cargo build --release --package deps --package db-migrator
+	cargo build --release --package db-migrator
 	DB_MIGRATOR=$(abspath $(or $(CARGO_TARGET_DIR),target))/release/db-migrator \
 		cargo test --package deps --package apollo-schema --test engine -- --ignored --nocapture benchmark::
 
 .PHONY: bench
 bench: ## Measure the controllers' speed and size with 1,000 environments, in release builds
-	cargo build --release --package deps --package env-operator --package portal-operator --package db-migrator
-	@ls -l $(addprefix $(or $(CARGO_TARGET_DIR),target)/release/,env-operator portal-operator db-migrator)
+	cargo build --release --package deps $(addprefix --package ,$(CONTROLLERS))
+	@ls -l $(addprefix $(or $(CARGO_TARGET_DIR),target)/release/,$(CONTROLLERS))
 	cargo bench --package deps --package e2e --bench scale
 
 .PHONY: soak
