@@ -16,6 +16,7 @@ use crate::{
 
 /// The tree shows this many of a database's complete backups, and all the others.
 const SHOWN_BACKUPS: usize = 3;
+const DATABASE: &str = "Database";
 
 /// One line of the tree. Its fields are what `-o json` prints.
 #[derive(Debug, Default, Serialize)]
@@ -93,7 +94,7 @@ impl Seen<'_> {
         let mut backups: Vec<_> = self.of_kind(BACKUP).filter(|backup| holds(resource, backup)).collect();
         backups.sort_by_key(|backup| std::cmp::Reverse(text(&backup["metadata"]["creationTimestamp"])));
         let mut entry = Entry {
-            kind: "Database".into(),
+            kind: DATABASE.into(),
             name: mysql["database"].as_str().unwrap_or(default).into(),
             version: optional(&status["schemaVersion"]),
             address: place.or(Some("embedded".into())),
@@ -177,8 +178,11 @@ impl Entry {
         let facts = [&Some(format!("{} {name}", self.kind)), &state, &self.env, &self.version, &self.address];
         let mut lines = vec![facts.into_iter().flatten().cloned().collect::<Vec<_>>().join("  ")];
         let margin = if self.children.is_empty() { "  " } else { "│ " };
-        lines.extend(self.cause.iter().map(|cause| format!("{margin}cause: {cause}")));
-        lines.extend(self.next_step.iter().map(|step| format!("{margin}next: {step}")));
+        // A resource reports its database's trouble as its own.
+        if !self.children.iter().any(|child| child.kind == DATABASE && child.cause == self.cause) {
+            lines.extend(self.cause.iter().map(|cause| format!("{margin}cause: {cause}")));
+            lines.extend(self.next_step.iter().map(|step| format!("{margin}next: {step}")));
+        }
         lines.extend(self.warnings.iter().map(|warning| format!("{margin}warning: {warning}")));
 
         let (mut blocks, mut complete) = (Vec::new(), 0);
@@ -278,5 +282,21 @@ ApolloPortal n/p  Ready  2.5.2  http://p
 └─ ExternalEnvironment UAT  UAT  http://uat
 ApolloBackup n/orphan  Ready";
         assert_eq!(lines.join("\n"), expected);
+    }
+
+    #[test]
+    fn trouble_with_a_database_is_told_once() {
+        let conditions =
+            [["Stalled", "True", "LoginRejected", "Fix it."], ["DatabaseReady", "False", "LoginRejected", "Fix it."]];
+        let resources = [resource(ENVIRONMENT, "e", json!({}), json!({}), &conditions)];
+        let entry = Seen { resources: &resources, foreign: &[] }.entries().remove(0);
+        let expected = [
+            "ApolloEnvironment n/e  NOT READY",
+            "└─ Database ApolloConfigDB  NOT READY  embedded",
+            "     cause: LoginRejected: Fix it.",
+            "     next: fix that, and it goes on. Its Events: kubectl -n n describe apolloenvironment.k8s.apolloconfig.com/e",
+        ];
+        assert_eq!(entry.lines(), expected);
+        assert_eq!(entry.cause, entry.children[0].cause, "-o json has it in both");
     }
 }
