@@ -113,3 +113,16 @@ fn a_lost_flag_variable_or_choice_is_seen_and_so_is_a_new_required_flag() {
     }
     assert!(breaks(&old, &surface(&[flag(), other()])).is_empty());
 }
+
+#[test]
+fn a_narrowed_number_is_seen_and_a_widened_one_is_not() {
+    let surface = |range: std::ops::RangeInclusive<i64>| {
+        let flag = clap::Arg::new("f").long("f").default_value("5").value_parser(clap::value_parser!(u16).range(range));
+        let mut surface = Surface::new();
+        surface::add_command(&mut surface, "c", &clap::Command::new("c").arg(flag));
+        surface
+    };
+    for (range, broken) in [(1..=9, 0), (0..=10, 0), (2..=9, 1), (1..=8, 1)] {
+        assert_eq!(breaks(&surface(1..=9), &surface(range.clone())).len(), broken, "{range:?}");
+    }
+}

@@ -48,7 +48,7 @@ pub fn current() -> Surface {
         let (source, pattern) = (super::read(file), Regex::new(pattern).unwrap());
         surface.extend(pattern.captures_iter(&source).map(|found| (format!("{what} {}", &found[1]), json!({}))));
     }
-    surface.extend(metrics().into_iter().map(|(name, labels)| (format!("metric {name}"), json!({"labels": labels}))));
+    surface.extend(metrics().into_iter().map(|(name, facts)| (format!("metric {name}"), facts)));
     surface
 }
 
@@ -87,14 +87,30 @@ pub fn add_command(surface: &mut Surface, path: &str, command: &Command) {
         let short = arg.get_short().map(|short| format!("-{short}"));
         let names: Vec<_> = short.into_iter().chain(arg.get_env().map(|name| name.display().to_string())).collect();
         let choices: Vec<_> = arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
-        surface.insert(
-            format!("flag {path} {}", name(arg)),
-            without_empty_lists(json!({"names": names, "enum": choices})),
-        );
+        let mut facts = without_empty_lists(json!({"names": names, "enum": choices}));
+        if let Some([least, most]) = range(arg) {
+            (facts["minimum"], facts["maximum"]) = (least.into(), most.into());
+        }
+        surface.insert(format!("flag {path} {}", name(arg)), facts);
     }
     for subcommand in command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()) {
         add_command(surface, &format!("{path} {}", subcommand.get_name()), subcommand);
     }
+}
+
+/// The ends of the numbers that a flag takes, as far as 32 bits go. Clap does not tell, so they are tried.
+fn range(arg: &Arg) -> Option<[i64; 2]> {
+    let probe = Command::new("probe").arg(Arg::new("n").long("n").value_parser(arg.get_value_parser().clone()));
+    let takes = |number: i64| probe.clone().try_get_matches_from(["probe", &format!("--n={number}")]).is_ok();
+    let default: i64 = arg.get_default_values().first()?.to_str()?.parse().ok()?;
+    Some([-1 << 32, 1 << 32].map(|mut outside: i64| {
+        let mut inside = default;
+        while inside.abs_diff(outside) > 1 {
+            let middle = inside.midpoint(outside);
+            if takes(middle) { inside = middle } else { outside = middle }
+        }
+        inside
+    }))
 }
 
 fn without_empty_lists(mut facts: Value) -> Value {
@@ -102,13 +118,18 @@ fn without_empty_lists(mut facts: Value) -> Value {
     facts
 }
 
-/// Each metric's own labels, read from its declaration: a running controller shows only those that have a series.
-pub fn metrics() -> BTreeMap<String, Vec<String>> {
-    let declaration =
-        Regex::new(r#"(?:Gauge \{\s*name: |opts!\(\s*|Gauge::new\(\s*)"(apollo_[a-z_]+)"(?s:(.*?));\n"#).unwrap();
+/// Each metric's type and own labels, read from its declaration: a running controller shows only those that have a
+/// series.
+pub fn metrics() -> BTreeMap<String, Value> {
+    let opening = r"Gauge \{\s*name: |Gauge::new\(|(?:Counter\w*::\w+\(\s*|histogram_)?opts!\(";
+    let declaration = Regex::new(&format!(r#"({opening})\s*"(apollo_[a-z_]+)"(?s:(.*?));\n"#)).unwrap();
     let label = Regex::new(r#""([a-z_]+)""#).unwrap();
     let sources = files::read(&files::root(), "crates").unwrap().into_iter().filter(|(name, _)| name.ends_with(".rs"));
     let source: String = sources.map(|(_, text)| text).collect();
-    let labels = |rest: &str| label.captures_iter(rest).map(|found| found[1].to_owned()).collect();
-    declaration.captures_iter(&source).map(|found| (found[1].to_owned(), labels(&found[2]))).collect()
+    let facts = |opening: &str, rest: &str| {
+        let type_ = ["counter", "histogram"].into_iter().find(|type_| opening.to_lowercase().starts_with(type_));
+        let labels: Vec<_> = label.captures_iter(rest).map(|found| found[1].to_owned()).collect();
+        json!({"labels": labels, "type": type_.unwrap_or("gauge")})
+    };
+    declaration.captures_iter(&source).map(|found| (found[2].to_owned(), facts(&found[1], &found[3]))).collect()
 }
