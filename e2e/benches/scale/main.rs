@@ -13,6 +13,7 @@ mod node;
 mod plane;
 mod targets;
 
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
@@ -37,7 +38,7 @@ fn setting(name: &str, default: usize) -> usize {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() {
+async fn main() -> ExitCode {
     let environments = setting("BENCH_ENVIRONMENTS", 1000);
     let rest = Duration::from_secs(setting("BENCH_REST_SECONDS", 600) as u64);
     println!("A real API server and etcd; the benchmark stands in for the kubelet. No Apollo or MySQL runs.");
@@ -78,7 +79,7 @@ async fn main() {
     let plain = baseline::replay(&plane.api, made, environments).await;
     println!("  it takes {plain:.1?}");
     targets.at_most(1.5, took.div_duration_f64(plain), "times the time of a plain client");
-    targets.print();
+    targets.report()
 }
 
 struct Installed {
