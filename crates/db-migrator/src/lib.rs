@@ -9,10 +9,11 @@ mod connection;
 mod controller;
 mod embedded;
 mod job;
+mod render;
 mod resource;
 
 pub use cli::{command, main};
-pub use embedded::render;
+pub use render::render;
 
 /// The controller's name, which is also its field manager and the `managed-by` label of its children.
 pub const NAME: &str = "db-migrator";

@@ -224,9 +224,8 @@ impl Run<'_> {
     }
 
     fn detour<'a>(&'a self, goal: &'a Goal) -> Detour<'a> {
-        let Goal { connection_secret, subject, settings } = goal;
-        let last = self.memory.status.last_job.as_ref().filter(|it| it.subject == *subject && it.settings == *settings);
-        let generation = last.and_then(|last| last.since_generation).or(self.resource.generation);
+        let Goal { connection_secret, subject, .. } = goal;
+        let generation = self.memory.asked_since(goal).or(self.resource.generation);
         let image = &self.context.job_image;
         Detour { pass: self.pass, resource: self.resource, image, connection_secret, subject, generation }
     }

@@ -4,7 +4,7 @@ use apollo_api::{DatabaseStatus, LastJob, SchemaPolicy, reason};
 use apollo_schema::Kind;
 use k8s_openapi::jiff::Timestamp;
 
-use super::jobs::Ticket;
+use super::jobs::{Goal, Ticket};
 use crate::job::protocol::{Found, Verdict};
 
 /// All that the controller remembers of a database, which is all in the resource's status.
@@ -25,9 +25,16 @@ pub struct Finished<'a> {
 }
 
 impl Memory {
+    /// The generation since which Jobs have had this goal, if the last one had.
+    pub fn asked_since(&self, goal: &Goal) -> Option<i64> {
+        let last = self.status.last_job.as_ref();
+        last.filter(|last| last.subject == goal.subject && last.settings == goal.settings)?.since_generation
+    }
+
     /// `wanted` is the connection Secret that the spec asks for by now, if that is known.
     pub fn record(&mut self, job: Finished, wanted: Option<&str>, now: Timestamp) {
         let Finished { name, ticket, mut verdict, seconds, generation, mut report } = job;
+        let since_generation = self.asked_since(&ticket.goal).or(generation);
         let before = self.status.last_job.take().filter(|last| last.subject == ticket.goal.subject);
         let reason_is = |verdict: &Verdict, reason| verdict.reason.as_deref() == Some(reason);
 
@@ -47,9 +54,7 @@ impl Memory {
             self.take(found, &verdict, ticket, wanted == Some(&ticket.goal.connection_secret));
         }
         let now = format!("{now:.0}");
-        let before = before.filter(|last| last.settings == ticket.goal.settings);
-        let since_generation = before.as_ref().and_then(|last| last.since_generation).or(generation);
-        let unchanged = before.filter(|last| last.reason == verdict.reason);
+        let unchanged = before.filter(|last| last.settings == ticket.goal.settings && last.reason == verdict.reason);
         let since = unchanged.and_then(|last| last.unfinished_since).unwrap_or_else(|| now.clone());
         self.status.report_config_map = report;
         self.status.last_job = Some(LastJob {

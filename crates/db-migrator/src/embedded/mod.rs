@@ -12,21 +12,14 @@ pub use self::{
     health::{Health, health},
     objects::{DEFAULT_IMAGE, host},
 };
-use crate::{NAME, connection, resource::Resource};
+use crate::{NAME, resource::Resource};
 
 const USER: &str = "apollo";
 const PASSWORD_LENGTH: usize = 32;
 
-/// The objects that an `ApolloEnvironment` or `ApolloPortal` gets for its embedded MySQL, if it has one. The Secret
-/// is not among them, since its password is made up in the cluster. JDBC parameters that the controller would
-/// refuse are refused here too, whichever MySQL they are for.
-pub fn render(resource: &Value, platform: &Platform) -> Result<Vec<Value>, Problem> {
-    let resource = Resource::read(resource)?;
-    connection::check_parameters(&resource.mysql.jdbc_parameters.clone().unwrap_or_default())?;
-    if !resource.is_embedded() {
-        return Ok(Vec::new());
-    }
-    Ok(vec![objects::claim(&resource), objects::service(&resource), objects::stateful_set(&resource, platform, None)])
+/// All that a new embedded MySQL is made of, but its Secret.
+pub fn new_objects(resource: &Resource, platform: &Platform) -> Vec<Value> {
+    vec![objects::claim(resource), objects::service(resource), objects::stateful_set(resource, platform, None)]
 }
 
 /// Whether this is the Secret of some resource's embedded MySQL.
@@ -182,19 +175,6 @@ mod tests {
         let mut claim = objects::claim(&with(json!({"storage": "3Gi", "storageClassName": "a"})));
         claim["status"] = json!({"phase": phase});
         storage_change(&with(embedded), &claim)
-    }
-
-    #[test]
-    fn rendering_gives_the_embedded_mysql_and_refuses_what_the_controller_would() {
-        let kinds = |mut spec: Value| {
-            spec["version"] = "2.5".into();
-            let object = json!({"kind": "ApolloPortal", "metadata": {"name": "p"}, "spec": spec});
-            render(&object, &Platform::default()).map(|all| all.iter().map(|it| it["kind"].clone()).collect::<Vec<_>>())
-        };
-        assert_eq!(kinds(json!({"mysqlEmbedded": true})).unwrap(), ["PersistentVolumeClaim", "Service", "StatefulSet"]);
-        assert_eq!(kinds(json!({"mysql": {"secretRef": "db"}})), Ok(Vec::new()));
-        let refused = kinds(json!({"mysql": {"secretRef": "db", "jdbcParameters": {"useSSL": "false"}}}));
-        assert!(refused.unwrap_err().message.contains("useSSL"));
     }
 
     #[test]

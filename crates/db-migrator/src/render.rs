@@ -1,0 +1,36 @@
+//! What the controller would make for a resource, without a cluster.
+
+use apollo_api::Problem;
+use apollo_workload::Platform;
+use serde_json::Value;
+
+use crate::{connection, embedded, resource::Resource};
+
+/// The objects that an `ApolloEnvironment` or `ApolloPortal` gets for its embedded MySQL, if it has one. The Secret
+/// is not among them, since its password is made up in the cluster. JDBC parameters that the controller would
+/// refuse are refused here too.
+pub fn render(resource: &Value, platform: &Platform) -> Result<Vec<Value>, Problem> {
+    let resource = Resource::read(resource)?;
+    connection::check_parameters(&resource.mysql.jdbc_parameters.clone().unwrap_or_default())?;
+    Ok(if resource.is_embedded() { embedded::new_objects(&resource, platform) } else { Vec::new() })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn rendering_gives_the_embedded_mysql_and_refuses_what_the_controller_would() {
+        let kinds = |mut spec: Value| {
+            spec["version"] = "2.5".into();
+            let object = json!({"kind": "ApolloPortal", "metadata": {"name": "p"}, "spec": spec});
+            render(&object, &Platform::default()).map(|all| all.iter().map(|it| it["kind"].clone()).collect::<Vec<_>>())
+        };
+        assert_eq!(kinds(json!({"mysqlEmbedded": true})).unwrap(), ["PersistentVolumeClaim", "Service", "StatefulSet"]);
+        assert_eq!(kinds(json!({"mysql": {"secretRef": "db"}})), Ok(Vec::new()));
+        let refused = kinds(json!({"mysql": {"secretRef": "db", "jdbcParameters": {"useSSL": "false"}}}));
+        assert!(refused.unwrap_err().message.contains("useSSL"));
+    }
+}
