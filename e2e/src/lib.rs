@@ -76,7 +76,7 @@ pub use namespace::Namespace;
 pub use object::Object;
 pub use reader::{Reader, Reads};
 pub use serde_json::{Value, json};
-pub use settings::{Server, server, skip};
+pub use settings::{Server, announce, server, skip};
 pub use test::{StoppedOperator, Test};
 pub use wait::{eventually, throughout};
 

@@ -112,6 +112,15 @@ impl Namespace {
         pods
     }
 
+    /// Waits until a Deployment has this many pods, and so until those of before its last change have gone.
+    #[track_caller]
+    pub fn wait_pods(&self, deployment: &str, count: usize) {
+        eventually(&format!("{deployment} to have {count} pod(s)"), || match self.pods(deployment).len() {
+            found if found == count => Ok(()),
+            found => Err(format!("{found} pods")),
+        });
+    }
+
     /// Waits for an Event with this reason about an object of this name, and returns its message.
     #[track_caller]
     pub fn wait_event(&self, name: &str, reason: &str) -> String {

@@ -114,7 +114,7 @@ impl Settings {
 }
 
 /// Prints past the test runner's capture, so that passing runs show it too.
-fn announce(line: &str) {
+pub fn announce(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 

@@ -1,6 +1,6 @@
 //! A portal's environments, and logging in.
 
-use e2e::{Namespace, Object, Portal, Test, Value, eventually, items, json, server, text};
+use e2e::{Namespace, Object, Portal, Test, Value, items, json, server, text};
 
 use crate::outside::{Slapd, is_out_of_reach};
 use crate::resources::{NO_PODS, environment, observed, pod_names, portal, template, variables};
@@ -119,9 +119,7 @@ fn a_login_holds_on_every_replica_and_an_environment_added_later_gets_the_apps()
 
     dev.wait_ready();
     main.patch("spec: {count: 1, apolloEnvRef: [{name: dev}]}").wait_ready();
-    eventually("the old pods to go", || {
-        if t.pods("main-portal").len() == 1 { Ok(()) } else { Err("some are left".into()) }
-    });
+    t.wait_pods("main-portal", 1);
     let session = t.portal("main");
     session.wait_envs(&["DEV"]);
     session.ensure_app_in("early", "DEV");

@@ -60,10 +60,7 @@ fn the_production_sample_serves_three_environments_from_one_portal() {
 
     // The issuer here logs nobody in, so the rest is done with the built-in account.
     main.patch("spec: {auth: null}").wait_ready();
-    eventually("the old pods to go", || match ops.pods("main-portal").len() {
-        count if count == replicas => Ok(()),
-        count => Err(format!("{count} pods")),
-    });
+    ops.wait_pods("main-portal", replicas);
     let password = ops.secret("main-portal-admin", "PASSWORD");
     let portal = eventually("a login through Traefik", || Portal::login(&browser, "apollo", &password));
     portal.wait_envs(&["DEV", "PRO", "UAT"]);

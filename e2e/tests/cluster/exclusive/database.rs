@@ -1,6 +1,6 @@
 //! Races between db-migrator and the operators, made certain by stopping one side.
 
-use e2e::{Namespace, OPERATOR_NAMESPACE, Test, Value, eventually, server};
+use e2e::{Namespace, OPERATOR_NAMESPACE, Test, Value, server};
 
 use crate::database_support::*;
 
@@ -122,8 +122,7 @@ impl JobsAtOnce {
         let operators = Namespace::existing(OPERATOR_NAMESPACE);
         operators.kubectl(&["set", "env", "deployment/db-migrator", &format!("MAX_JOBS={limit}")]).succeeds();
         operators.object("Deployment", "db-migrator").wait_ready();
-        let count = || operators.pods("db-migrator").len();
-        eventually("the old pod to go", || if count() == 1 { Ok(()) } else { Err(format!("{} pods", count())) });
+        operators.wait_pods("db-migrator", 1);
         Self
     }
 }

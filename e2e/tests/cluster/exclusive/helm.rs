@@ -131,9 +131,7 @@ fn shards_each_lead_and_serve_their_own_namespaces() {
     let namespaces = format!("WATCH_NAMESPACES={},{}", first.name(), unserved.name());
     first.kubectl(&["set", "env", "deployment/env-operator", &namespaces]).succeeds();
     first.object("Deployment", "env-operator").wait_ready();
-    eventually("the old pod to go", || {
-        (first.pods("env-operator").len() == 1).then_some(()).ok_or("it has not".into())
-    });
+    first.wait_pods("env-operator", 1);
     let budget = first.object("PodDisruptionBudget", "dev-config");
     let deleted = budget.get()["metadata"]["uid"].take();
     budget.delete().wait("to be made again", |it| it["metadata"]["uid"] != deleted);

@@ -12,7 +12,7 @@ mod story;
 use e2e::faults::{Crashes, Faults};
 
 use mishaps::{Mishap, Moment};
-use run::{Stage, UNDISTURBED, say, try_all};
+use run::{Stage, UNDISTURBED, try_all};
 use sequences::Lane;
 use state::State;
 use story::CHAPTERS;
@@ -132,7 +132,7 @@ fn tell(stage: &Stage, faults: Faults) -> Ending {
     if let Crashes::AfterWrite(write) = faults.crashes
         && injected.is_empty()
     {
-        say(&format!("no controller got as far as write {write}"));
+        e2e::announce(&format!("no controller got as far as write {write}"));
     }
     assert!(faults.crashes != Crashes::AfterEveryWrite || injected["Crash"] >= writes);
     (states, writes)
@@ -148,7 +148,10 @@ fn compare(endings: &[(String, Ending)]) {
         }
     }
     assert!(differences.is_empty(), "not as the undisturbed run:{differences}");
-    say(&format!("{} runs ended alike", endings.iter().filter(|(_, (states, _))| !states.is_empty()).count()));
+    e2e::announce(&format!(
+        "{} runs ended alike",
+        endings.iter().filter(|(_, (states, _))| !states.is_empty()).count()
+    ));
 }
 
 fn undisturbed() -> (String, Case) {

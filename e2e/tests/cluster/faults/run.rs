@@ -1,13 +1,12 @@
 //! One run: a namespace with controllers of its own. Many go side by side.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::time::Instant;
 
 use e2e::faults::{Controllers, History};
-use e2e::{Database, MySql, StoppedOperator, Test};
+use e2e::{Database, MySql, StoppedOperator, Test, announce};
 
 use super::invariants;
 use super::state::State;
@@ -71,7 +70,7 @@ impl Run {
         invariants::check(self);
         let injected = self.controllers.injected();
         if !injected.is_empty() {
-            say(&format!("injected {injected:?}"));
+            announce(&format!("injected {injected:?}"));
         }
         injected
     }
@@ -87,7 +86,7 @@ pub fn try_all<C: Send, R: Send>(
     let is_picked = |name: &str| name == UNDISTURBED || only.split(',').any(|part| name.contains(part));
     let (picked, skipped): (Vec<_>, Vec<_>) = cases.into_iter().partition(|(name, _)| is_picked(name));
     if !skipped.is_empty() {
-        say(&format!("SKIPPED {} cases for APOLLO_SOAK_ONLY", skipped.len()));
+        announce(&format!("SKIPPED {} cases for APOLLO_SOAK_ONLY", skipped.len()));
     }
     let (queue, results) = (Mutex::new(picked.into_iter()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
@@ -97,7 +96,7 @@ pub fn try_all<C: Send, R: Send>(
                 while let Some((name, case)) = next() {
                     let start = Instant::now();
                     let result = catch_unwind(AssertUnwindSafe(|| work(case))).ok();
-                    say(&format!(
+                    announce(&format!(
                         "{name}: {} in {:.0?}",
                         if result.is_some() { "ended" } else { "FAILED" },
                         start.elapsed()
@@ -115,8 +114,3 @@ pub fn try_all<C: Send, R: Send>(
 
 /// The name of the case that the others are compared with.
 pub const UNDISTURBED: &str = "undisturbed";
-
-/// Prints past the test runner's capture, so that a long run shows its progress.
-pub fn say(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
-}

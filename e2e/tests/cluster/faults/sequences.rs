@@ -11,7 +11,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::run::{Run, say};
+use super::run::Run;
 use super::state::State;
 
 static FIELDS: LazyLock<Value> = LazyLock::new(|| serde_saphyr::from_str(include_str!("fields.yaml")).unwrap());
@@ -67,7 +67,7 @@ impl Lane {
         }
         wait_accepted(&self.apply(run, "walker", &spec));
         run.finish();
-        say(&format!("{} sequences of an {} passed", self.sequences, self.kind));
+        e2e::announce(&format!("{} sequences of an {} passed", self.sequences, self.kind));
     }
 
     fn destination(&self, run: &Run, number: usize, random: &mut StdRng) -> (Value, State) {
