@@ -13,6 +13,7 @@ mod metrics;
 mod pass;
 mod process;
 mod queue;
+mod retry;
 mod secrets;
 mod settings;
 mod share;

@@ -1,6 +1,6 @@
 //! Keeps the cache in step with the cluster, and wakes the resources that a change concerns.
 
-use std::{collections::HashSet, fmt::Debug, future::ready, sync::Arc, time::Duration};
+use std::{collections::HashSet, fmt::Debug, sync::Arc, time::Duration};
 
 use apollo_api::keys;
 use apollo_workload::Object;
@@ -8,13 +8,18 @@ use futures::{FutureExt, StreamExt, TryStreamExt, future::BoxFuture, stream::Box
 use kube::{
     Api, Client, Resource,
     core::{ApiResource, DynamicObject, PartialObjectMeta},
-    runtime::{WatchStreamExt, watcher},
+    runtime::watcher,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use crate::{Error, Key, Kind, Pass, cache::resource_version, pass::Controller};
+use crate::{
+    Error, Key, Kind, Pass,
+    cache::resource_version,
+    pass::Controller,
+    retry::{is_unserved, retrying},
+};
 
 /// Parsed pages are large, so small ones keep the peak of memory low.
 const PAGE_SIZE: u32 = 50;
@@ -125,12 +130,8 @@ impl Follower {
     /// Returns whether the cache is now complete for this kind.
     fn take(&mut self, event: watcher::Result<watcher::Event<Value>>) -> bool {
         let kind = self.watch.kind;
-        if event.is_err() {
-            // A list that fails starts again from its first page.
-            self.listed.clear();
-        }
         match event {
-            Ok(watcher::Event::Init) => {}
+            Ok(watcher::Event::Init) => self.listed.clear(),
             Ok(watcher::Event::InitApply(object)) => self.relisted(object),
             Ok(watcher::Event::Apply(object)) => self.changed(object, true),
             Ok(watcher::Event::Delete(object)) => self.changed(object, false),
@@ -139,6 +140,7 @@ impl Follower {
                 return true;
             }
             Err(error) if is_unserved(&error) => {
+                self.listed.clear();
                 self.finish_list(false);
                 return true;
             }
@@ -223,9 +225,7 @@ where
         object["kind"] = kind.name().into();
         object
     };
-    // Any event resets the back-off, and `Init` comes before each try at a list, however often that has failed.
-    let events = watcher(api, config).try_filter(|event| ready(!matches!(event, watcher::Event::Init)));
-    let converted = events.default_backoff().map_ok(move |event| match event {
+    let converted = retrying(move || watcher(api.clone(), config.clone()).boxed()).map_ok(move |event| match event {
         watcher::Event::Apply(object) => watcher::Event::Apply(json(object)),
         watcher::Event::Delete(object) => watcher::Event::Delete(json(object)),
         watcher::Event::InitApply(object) => watcher::Event::InitApply(json(object)),
@@ -237,15 +237,4 @@ where
 
 fn is_list_forbidden(error: &watcher::Error) -> bool {
     matches!(error, watcher::Error::InitialListFailed(kube::Error::Api(status)) if status.code == 403)
-}
-
-fn is_unserved(error: &watcher::Error) -> bool {
-    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
-    match error {
-        InitialListFailed(kube::Error::Api(status))
-        | WatchStartFailed(kube::Error::Api(status))
-        | WatchFailed(kube::Error::Api(status))
-        | WatchError(status) => status.code == 404,
-        _ => false,
-    }
 }

@@ -136,4 +136,8 @@ fn shards_each_lead_and_serve_their_own_namespaces() {
     let deleted = budget.get()["metadata"]["uid"].take();
     budget.delete().wait("to be made again", |it| it["metadata"]["uid"] != deleted);
     assert!(is_unseen(&ignored.get()));
+
+    let account = format!("--serviceaccount={}:env-operator", first.name());
+    unserved.kubectl(&["create", "rolebinding", "late", "--clusterrole=apollo-env-operator", &account]).succeeds();
+    ignored.wait_condition("Stalled", "True", "UnsupportedVersion");
 }

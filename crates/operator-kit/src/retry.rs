@@ -1,0 +1,66 @@
+//! Keeps a watcher trying after errors, at a pace that spares the API server.
+
+use std::time::Duration;
+
+use futures::{Stream, StreamExt, stream};
+use kube::runtime::{
+    utils::Backoff,
+    watcher::{self, DefaultBackoff, Event},
+};
+
+/// A CRD or a Role that arrives late goes unnoticed for this long at most.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+
+/// The events and errors of the watchers that `start` makes, with a growing pause after each error in a row.
+pub(crate) fn retrying<K, S>(start: impl Fn() -> S) -> impl Stream<Item = watcher::Result<Event<K>>>
+where
+    S: Stream<Item = watcher::Result<Event<K>>> + Unpin,
+{
+    let state = (start(), start, DefaultBackoff::default(), None);
+    stream::unfold(state, |(mut events, start, mut backoff, pause)| async move {
+        if let Some(pause) = pause {
+            tokio::time::sleep(LONGEST_PAUSE.min(pause)).await;
+        }
+        let event = events.next().await?;
+        match &event {
+            // This comes before each try at a list, so it is no sign of health.
+            Ok(Event::Init) => {}
+            Ok(_) => backoff.reset(),
+            // The cache forgets an unserved kind, and a watch that only resumed would not fill it again.
+            Err(error) if is_unserved(error) => events = start(),
+            Err(_) => {}
+        }
+        let pause = event.is_err().then(|| backoff.next().unwrap_or(LONGEST_PAUSE));
+        Some((event, (events, start, backoff, pause)))
+    })
+}
+
+pub(crate) fn is_unserved(error: &watcher::Error) -> bool {
+    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
+    match error {
+        InitialListFailed(kube::Error::Api(status))
+        | WatchStartFailed(kube::Error::Api(status))
+        | WatchFailed(kube::Error::Api(status))
+        | WatchError(status) => status.code == 404,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kube::core::Status;
+
+    use super::*;
+
+    /// What follows an error with this code, in a watch that would go on to a change.
+    async fn event_after(code: u16) -> Event<()> {
+        let error = || watcher::Error::WatchError(Status { code, ..Status::default() }.boxed());
+        let start = || stream::iter([Ok(Event::Init), Ok(Event::InitDone), Err(error()), Ok(Event::Apply(()))]);
+        retrying(start).skip(3).boxed().next().await.unwrap().unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_watch_resumes_after_an_error_but_lists_again_once_its_kind_was_missing() {
+        assert!(matches!(tokio::join!(event_after(500), event_after(404)), (Event::Apply(()), Event::Init)));
+    }
+}
