@@ -54,7 +54,7 @@ pub async fn run(request: &str) -> ExitCode {
 async fn work(request: Request) -> Result<Done, Problem> {
     let Request { kind, source, storage, file, task, prune } = request;
     let storage = open(&storage)?;
-    let mut db = job::work::connect(PATIENCE).await?;
+    let mut db = job::login::connect(PATIENCE).await?;
     match task {
         Task::BackUp { env, database_id, trigger } => {
             db.close().await;

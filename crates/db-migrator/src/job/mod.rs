@@ -1,5 +1,6 @@
 //! The Jobs that do all the work on a database: how one is built, what it does, and how its verdict is read.
 
+pub mod login;
 pub mod outcome;
 pub mod protocol;
 pub mod work;

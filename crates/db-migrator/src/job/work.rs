@@ -1,25 +1,20 @@
 //! What a Job does, inside its pod: log in, make sure of the database, change what it may, and say what it found.
 
-use std::{
-    process::ExitCode,
-    time::{Duration, Instant},
-};
+use std::{process::ExitCode, time::Duration};
 
 use apollo_api::{PendingContract, Problem, SchemaPolicy, VersionRange, reason};
 use apollo_schema::{
-    ApplyOptions, ClaimOutcome, Database, Error, Inspection, Kind, Phase, Plan, ProblemKind, Progress, Settings, State,
-    Target,
+    ApplyOptions, ClaimOutcome, Database, Error, Inspection, Kind, Phase, Plan, ProblemKind, Progress, State, Target,
     portal::{self, AdminPassword},
     records, sql,
 };
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::login::connect;
 use super::protocol::{self, FIRST_PASSWORD_VARIABLE, Found, InUse, Report, Request, Verdict};
-use crate::connection;
 
 /// How long to wait for another migrator or a backup.
 const LOCK_WAIT: Duration = Duration::from_secs(3600);
-const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 const PLAN_FILE: &str = "plan.sql";
 const PROBLEMS_FILE: &str = "problems.txt";
 
@@ -61,33 +56,6 @@ async fn verdict(request: &Request) -> Verdict {
     let verdict = Work { db: &mut db, request }.all().await;
     db.close().await;
     verdict.unwrap_or_else(|error| Verdict::refusal(explain(&error)))
-}
-
-/// Logs in by the mounted connection Secret. A mesh's sidecar refuses connections until it has started.
-pub async fn connect(patience: Duration) -> Result<Database, Problem> {
-    let settings = connection::mounted().map_err(|error| explain(&error))?;
-    println!("Connecting to database {:?} at {} as {:?}", settings.database, settings.address(), settings.user);
-    let started = Instant::now();
-    loop {
-        match Database::connect(&settings).await {
-            Err(Error::HostNotFound { .. } | Error::Unreachable { .. }) if started.elapsed() < patience => {
-                tokio::time::sleep(RECONNECT_PAUSE).await;
-            }
-            other => return other.map_err(|error| explain_login(&settings, &error)),
-        }
-    }
-}
-
-fn explain_login(settings: &Settings, error: &Error) -> Problem {
-    let mut problem = explain(error);
-    if problem.reason == reason::DATABASE_UNREACHABLE && connection::is_loopback(&settings.host) {
-        problem.message = format!(
-            "HOST is {}, which is the pod itself, and nothing listens there on port {}. Give MySQL's address, or add \
-             a proxy sidecar in mysql.job.podTemplate and in each service's podTemplate.",
-            settings.host, settings.port,
-        );
-    }
-    problem
 }
 
 /// The message must be the same at each try, or every one would make an Event.
