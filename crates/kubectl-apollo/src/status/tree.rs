@@ -16,7 +16,6 @@ use crate::{
 
 /// The tree shows this many of a database's complete backups, and all the others.
 const SHOWN_BACKUPS: usize = 3;
-const DATABASE: &str = "Database";
 
 /// One line of the tree. Its fields are what `-o json` prints.
 #[derive(Debug, Default, Serialize)]
@@ -94,7 +93,7 @@ impl Seen<'_> {
         let mut backups: Vec<_> = self.of_kind(BACKUP).filter(|backup| holds(resource, backup)).collect();
         backups.sort_by_key(|backup| std::cmp::Reverse(text(&backup["metadata"]["creationTimestamp"])));
         let mut entry = Entry {
-            kind: DATABASE.into(),
+            kind: "Database".into(),
             name: mysql["database"].as_str().unwrap_or(default).into(),
             version: optional(&status["schemaVersion"]),
             address: place.or(Some("embedded".into())),
@@ -172,14 +171,21 @@ impl Entry {
         Self { ready: Some(false), cause: Some(cause), next_step: Some(next_step), ..self }
     }
 
+    /// A resource passes on the message of its part or database, with a reason and a preface of its own.
+    fn is_told_below(&self, cause: &str) -> bool {
+        self.children.iter().any(|child| {
+            let message = child.cause.as_ref().and_then(|it| it.split_once(": ")).map_or("", |(_, message)| message);
+            (!message.is_empty() && cause.ends_with(message)) || child.is_told_below(cause)
+        })
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let name = self.namespace.as_ref().map_or(self.name.clone(), |namespace| format!("{namespace}/{}", self.name));
         let state = self.ready.map(|ready| if ready { "Ready" } else { "NOT READY" }.to_owned());
         let facts = [&Some(format!("{} {name}", self.kind)), &state, &self.env, &self.version, &self.address];
         let mut lines = vec![facts.into_iter().flatten().cloned().collect::<Vec<_>>().join("  ")];
         let margin = if self.children.is_empty() { "  " } else { "│ " };
-        // A resource reports its database's trouble as its own.
-        if !self.children.iter().any(|child| child.kind == DATABASE && child.cause == self.cause) {
+        if !self.cause.as_ref().is_some_and(|cause| self.is_told_below(cause)) {
             lines.extend(self.cause.iter().map(|cause| format!("{margin}cause: {cause}")));
             lines.extend(self.next_step.iter().map(|step| format!("{margin}next: {step}")));
         }
@@ -285,18 +291,21 @@ ApolloBackup n/orphan  Ready";
     }
 
     #[test]
-    fn trouble_with_a_database_is_told_once() {
-        let conditions =
-            [["Stalled", "True", "LoginRejected", "Fix it."], ["DatabaseReady", "False", "LoginRejected", "Fix it."]];
-        let resources = [resource(ENVIRONMENT, "e", json!({}), json!({}), &conditions)];
+    fn a_cause_is_told_once_where_it_arises() {
+        let waiting = ["Ready", "False", "WaitingForDatabase", "A Job runs."];
+        let migrating = ["DatabaseReady", "Unknown", "Migrating", "A Job runs."];
+        let mut environment = resource(ENVIRONMENT, "e", json!({}), json!({}), &[waiting, migrating]);
+        environment["metadata"]["annotations"] = json!({keys::OWNER_ANNOTATION: "Apollo/a"});
+        let relayed = ["Ready", "False", "WaitingForDatabase", "ApolloEnvironment e: A Job runs."];
+        let resources = [resource(APOLLO, "a", json!({}), json!({}), &[relayed]), environment];
         let entry = Seen { resources: &resources, foreign: &[] }.entries().remove(0);
-        let expected = [
-            "ApolloEnvironment n/e  NOT READY",
-            "└─ Database ApolloConfigDB  NOT READY  embedded",
-            "     cause: LoginRejected: Fix it.",
-            "     next: fix that, and it goes on. Its Events: kubectl -n n describe apolloenvironment.k8s.apolloconfig.com/e",
-        ];
-        assert_eq!(entry.lines(), expected);
-        assert_eq!(entry.cause, entry.children[0].cause, "-o json has it in both");
+        let expected = "\
+Apollo n/a  NOT READY
+└─ ApolloEnvironment n/e  NOT READY
+   └─ Database ApolloConfigDB  NOT READY  embedded
+        cause: Migrating: A Job runs.
+        next: kubectl -n n wait --for=condition=Ready apolloenvironment.k8s.apolloconfig.com/e --timeout=10m";
+        assert_eq!(entry.lines().join("\n"), expected);
+        assert!(entry.cause.is_some(), "-o json has it at every level");
     }
 }
