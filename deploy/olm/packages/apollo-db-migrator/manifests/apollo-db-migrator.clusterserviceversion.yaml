@@ -115,7 +115,8 @@ spec:
     - **ApolloBackup**: one dump of a database, to a volume or to S3.
 
     Changing `spec.version` migrates the schema and rolls the servers in order. Deleting a resource never deletes its data.
-    Every pod passes Pod Security `restricted`.
+    Every pod passes Pod Security `restricted`. The operators and Apollo serve Prometheus metrics; a ServiceMonitor, alert
+    rules and a Grafana dashboard come with the source, in `deploy/monitoring`.
 
     ### Getting started
 
