@@ -16,6 +16,8 @@ use tokio::time::sleep;
 use crate::{catalogue::Catalogue, commands::variables, site::Site, upgrades::storage_id};
 
 const MOST_MEMORY_KIB: u64 = 32 << 10;
+/// A virtual machine's speed can halve between two contenders, so they take turns and the median counts.
+const ROUNDS: usize = 3;
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes: make bench-schema"]
@@ -23,23 +25,39 @@ async fn upgrade_of_a_large_database() {
     let migrator = std::env::var("DB_MIGRATOR").expect("DB_MIGRATOR names the db-migrator binary");
     let scale: u32 = std::env::var("BENCH_SCALE").map_or(1, |scale| scale.parse().unwrap());
     let server = Server::start_untuned("mysql-8.4");
-
-    let mut baseline = None;
-    if scale == 1 {
-        let mut site = large_site(&server, scale).await;
-        let settings = site.settings.clone();
-        let script = format!("SET lock_wait_timeout = 600; {}", release_by_release());
-        baseline = Some(measure("baseline", &settings, site.run(&script)).await);
-        site.assert_is("2.5.2", &["item index IX_key"], "baseline").await;
-        site.remove().await;
+    if scale > 1 {
+        time_migrator(&server, &migrator, scale).await;
+        return;
     }
+    let mut shares = Vec::new();
+    for _ in 0..ROUNDS {
+        let baseline = time_baseline(&server).await;
+        shares.push(100.0 * time_migrator(&server, &migrator, scale).await.div_duration_f64(baseline));
+    }
+    shares.sort_by(f64::total_cmp);
+    let median = shares[ROUNDS / 2];
+    println!("db-migrator: {median:.1}% of the baseline's time, the median of {shares:.1?}");
+    assert!(median <= 50.0);
+}
 
-    let mut site = large_site(&server, scale).await;
+async fn time_baseline(server: &Server) -> Duration {
+    let mut site = large_site(server, 1).await;
+    let settings = site.settings.clone();
+    let script = format!("SET lock_wait_timeout = 600; {}", release_by_release());
+    let time = measure("baseline", &settings, site.run(&script)).await;
+    site.assert_is("2.5.2", &["item index IX_key"], "baseline").await;
+    site.remove().await;
+    time
+}
+
+/// Also checks the result, the rebuilds and the memory.
+async fn time_migrator(server: &Server, migrator: &str, scale: u32) -> Duration {
+    let mut site = large_site(server, scale).await;
     let (settings, item) = (site.settings.clone(), storage_id(&mut site, "Item").await);
     let mut peak_kib = 0;
     let both_phases = async {
         for phase in ["expand", "contract"] {
-            peak_kib = peak_kib.max(run_migrator(&migrator, &settings, phase).await);
+            peak_kib = peak_kib.max(run_migrator(migrator, &settings, phase).await);
         }
     };
     let time = measure("db-migrator", &settings, both_phases).await;
@@ -48,13 +66,10 @@ async fn upgrade_of_a_large_database() {
     assert_eq!(storage_id(&mut site, "Item").await, item, "Item was rebuilt");
     let copies = "apollo_operator_history WHERE statements LIKE 'ALTER TABLE `Release`%MODIFY%'";
     assert_eq!(site.count(copies).await, 1);
-
     println!("db-migrator: peak memory {:.1} MiB", peak_kib as f64 / 1024.0);
     assert!((1..MOST_MEMORY_KIB).contains(&peak_kib));
-    if let Some(baseline) = baseline {
-        println!("db-migrator: {:.0}% of the baseline's time", 100.0 * time.div_duration_f64(baseline));
-        assert!(time <= baseline / 2);
-    }
+    site.remove().await;
+    time
 }
 
 /// A tenth of the rows are soft-deleted.
