@@ -2,26 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use mysql_async::prelude::Queryable;
 use serde::Serialize;
 
 use crate::{
     Database, Error, Kind, OnProgress, Phase, Plan, Problem, ProblemKind, Progress, Result, State, Step, Target,
+    back_fill,
     error::code,
-    fetch,
+    patience::Patience,
     plan::{Depth, plan_to_depth},
     portal::{self, AdminPassword},
     records,
-    sql::ident,
-    step::{Action, rows::BackFill},
+    step::Action,
 };
-
-const BATCH_ROWS: usize = 2000;
-const REPORT_EVERY: Duration = Duration::from_secs(5);
-
-/// Readers queue behind each attempt for up to a second, so they get longer than that between attempts.
-const FIRST_PAUSE: Duration = Duration::from_secs(2);
-const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug)]
 pub struct ApplyOptions {
@@ -122,20 +114,21 @@ impl Run<'_> {
     }
 
     async fn recorded(&mut self, step: &Step) -> Result<()> {
+        let patience = Patience { step: &step.summary, wait: self.options.wait, on_progress: self.on_progress };
         let statements = match &step.action {
             Action::CreateDatabase => return self.db.create_if_missing().await,
-            Action::Bookkeeping => return self.run(step).await,
+            Action::Bookkeeping => return self.run(step, patience).await,
             Action::BackFill(fill) => fill.update(""),
             Action::Statements => step.statements.join(";\n"),
         };
         let phase = self.options.phase.to_string();
         let insert = records::insert_history(self.target.line(), &phase, &step.summary, &statements, false);
-        let entry = match self.patiently(step, &insert).await {
+        let entry = match patience.run(self.db, &insert).await {
             Ok(()) => self.db.conn().last_insert_id(),
             Err(Error::Sql(error)) if code::is_not_allowed(&error) => None,
             Err(error) => return Err(error),
         };
-        let outcome = self.run(step).await;
+        let outcome = self.run(step, patience).await;
         if let Some(id) = entry {
             // If the connection is lost, the entry stays `started` and the step's own error is the one to report.
             let _ = records::try_write(self.db, records::finish_history(id, outcome.is_ok())).await;
@@ -143,65 +136,14 @@ impl Run<'_> {
         outcome
     }
 
-    async fn run(&mut self, step: &Step) -> Result<()> {
+    async fn run(&mut self, step: &Step, patience: Patience<'_>) -> Result<()> {
         if let Action::BackFill(fill) = &step.action {
-            return self.back_fill(step, fill).await;
+            return back_fill::run(self.db, fill, patience).await;
         }
         for statement in &step.statements {
-            self.patiently(step, statement).await?;
+            patience.run(self.db, statement).await?;
         }
         Ok(())
-    }
-
-    /// Finds each batch without locking and updates it by id, so that no edit of another row waits.
-    async fn back_fill(&mut self, step: &Step, fill: &BackFill) -> Result<()> {
-        let (mut rows, mut after, mut reported) = (0, String::new(), Instant::now());
-        loop {
-            let (table, condition) = (ident(&fill.table), fill.condition);
-            let batch = format!("SELECT `Id` FROM {table} WHERE {condition}{after} ORDER BY `Id` LIMIT {BATCH_ROWS}");
-            let ids: Vec<i128> = self.query_patiently(step, &batch).await?;
-            let Some(&last) = ids.last() else { return Ok(()) };
-            let list = ids.iter().map(i128::to_string).collect::<Vec<_>>().join(",");
-            self.patiently(step, &fill.update(&format!(" AND `Id` IN ({list})"))).await?;
-            rows += self.db.conn().affected_rows();
-            after = format!(" AND `Id` > {last}");
-            if reported.elapsed() >= REPORT_EVERY {
-                reported = Instant::now();
-                let percent = (last * 100 / i128::from(fill.last_id.max(1))).clamp(0, 100) as u64;
-                (self.on_progress)(&Progress::BackFilling { step: step.summary.clone(), rows, percent });
-            }
-        }
-    }
-
-    async fn patiently(&mut self, step: &Step, statement: &str) -> Result<()> {
-        self.query_patiently(step, statement).await.map(drop)
-    }
-
-    /// Tries again for as long as another transaction holds the table.
-    async fn query_patiently(&mut self, step: &Step, statement: &str) -> Result<Vec<i128>> {
-        let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
-        let (on_progress, summary) = (self.on_progress, || step.summary.clone());
-        loop {
-            let mut query = self.db.conn().query(statement);
-            let outcome = loop {
-                match tokio::time::timeout(REPORT_EVERY, &mut query).await {
-                    Ok(outcome) => break outcome,
-                    Err(_) => on_progress(&Progress::Running { step: summary(), seconds: started.elapsed().as_secs() }),
-                }
-            };
-            match outcome {
-                Err(error) if matches!(code::of(&error), Some(code::LOCK_WAIT_TIMEOUT | code::DEADLOCK)) => {
-                    let seconds = started.elapsed().as_secs();
-                    if started.elapsed() >= self.options.wait {
-                        return Err(Error::TableBusy { step: summary(), seconds });
-                    }
-                    on_progress(&Progress::WaitingForTable { step: summary(), seconds });
-                    tokio::time::sleep(pause).await;
-                    pause = (pause * 3 / 2).min(LONGEST_PAUSE);
-                }
-                other => return Ok(fetch::convert(other?, statement)?),
-            }
-        }
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{
 /// One session with one database, which need not exist yet.
 pub struct Database {
     conn: Conn,
-    name: String,
+    settings: Settings,
     exists: bool,
     locked: bool,
 }
@@ -43,13 +43,13 @@ impl Database {
                 detail: format!("no answer within {seconds} s"),
             })?
             .map_err(|error| classify(settings, &error))?;
-        let mut db = Database { conn, name: settings.database.clone(), exists: false, locked: false };
+        let mut db = Database { conn, settings: settings.clone(), exists: false, locked: false };
         db.select().await?;
         Ok(db)
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.settings.database
     }
 
     pub fn exists(&self) -> bool {
@@ -64,7 +64,7 @@ impl Database {
     /// Selects the database unless it is missing. Another session may create it at any time.
     pub(crate) async fn select(&mut self) -> Result<()> {
         if !self.exists {
-            match self.conn.query_drop(format!("USE {}", ident(&self.name))).await {
+            match self.conn.query_drop(format!("USE {}", ident(self.name()))).await {
                 Ok(()) => self.exists = true,
                 Err(error) if code::of(&error) == Some(code::UNKNOWN_DATABASE) => {}
                 Err(error) => return Err(self.unavailable(error)),
@@ -75,7 +75,7 @@ impl Database {
 
     pub async fn create_if_missing(&mut self) -> Result<()> {
         if !self.exists {
-            self.conn.query_drop(create_database(&self.name)).await.map_err(|error| self.unavailable(error))?;
+            self.conn.query_drop(create_database(self.name())).await.map_err(|error| self.unavailable(error))?;
         }
         self.select().await
     }
@@ -83,7 +83,7 @@ impl Database {
     fn unavailable(&self, error: mysql_async::Error) -> Error {
         match error {
             mysql_async::Error::Server(error) => {
-                Error::DatabaseUnavailable { database: self.name.clone(), detail: error.message }
+                Error::DatabaseUnavailable { database: self.name().to_owned(), detail: error.message }
             }
             other => other.into(),
         }
@@ -97,10 +97,10 @@ impl Database {
         let mut patience = 0;
         while !self.locked {
             let got: Option<Option<i64>> =
-                self.conn.fetch_first(format!("SELECT GET_LOCK({}, {patience})", lock_name(&self.name))).await?;
+                self.conn.fetch_first(format!("SELECT GET_LOCK({}, {patience})", lock_name(self.name()))).await?;
             self.locked = got.flatten() == Some(1);
             if !self.locked {
-                let (database, seconds) = (self.name.clone(), started.elapsed().as_secs());
+                let (database, seconds) = (self.name().to_owned(), started.elapsed().as_secs());
                 if started.elapsed() >= wait {
                     return Err(Error::Locked { database, seconds });
                 }
@@ -112,13 +112,24 @@ impl Database {
     }
 
     pub async fn unlock(&mut self) -> Result<()> {
-        self.conn.query_drop(format!("DO RELEASE_LOCK({})", lock_name(&self.name))).await?;
+        self.conn.query_drop(format!("DO RELEASE_LOCK({})", lock_name(self.name()))).await?;
         self.locked = false;
         Ok(())
     }
 
     pub(crate) fn holds_lock(&self) -> bool {
         self.locked
+    }
+
+    /// Another session with the server on which this one holds the lock, if the account and any proxy allow it.
+    pub(crate) async fn second_session(&self) -> Option<Self> {
+        let mut second = Self::connect(&self.settings).await.ok()?;
+        let holder = second.conn.fetch_first(format!("SELECT IS_USED_LOCK({})", lock_name(self.name()))).await;
+        if holder.is_ok_and(|holder| holder == Some(Some(u64::from(self.conn.id())))) {
+            return Some(second);
+        }
+        second.close().await;
+        None
     }
 
     /// Ends the session, and with it the lock.

@@ -5,6 +5,7 @@
 //! Start with [`Database::connect`], then [`inspect`], [`plan`] or [`apply`].
 
 mod apply;
+mod back_fill;
 mod catalog;
 mod checks;
 pub mod cli;
@@ -16,6 +17,7 @@ mod grants;
 mod inspect;
 mod live;
 mod model;
+mod patience;
 mod plan;
 pub mod portal;
 mod problem;

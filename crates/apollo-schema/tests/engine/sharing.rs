@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use apollo_schema::{ApplyOptions, Database, Error, Kind, Phase, Progress, records};
+use apollo_schema::{Applied, ApplyOptions, Database, Error, Kind, Phase, Progress, records, testing::Server};
 use mysql_async::prelude::Queryable;
 use tokio::time::sleep;
 
@@ -97,25 +97,53 @@ async fn an_install_can_run_in_a_task_of_its_own() {
     assert!(install.await.unwrap().unwrap().installed);
 }
 
-#[tokio::test]
-async fn a_back_fill_goes_in_batches_and_passes_a_row_that_is_being_edited() {
-    for server in servers() {
-        let mut site = Site::at(server, Kind::Config, "2.5.2").await;
-        let row = |n: u32| format!("({}, '', {}, '2020-01-01')", 1000 + n * 7, u8::from(n % 4 == 1));
-        let rows = (0..20_000).map(row).collect::<Vec<_>>().join(",");
-        site.run(&format!("INSERT INTO Item (Id, `Value`, IsDeleted, DataChange_LastTime) VALUES {rows}")).await;
-        let mut editor = Database::connect(&site.settings).await.unwrap();
-        editor.conn().query_drop("BEGIN; UPDATE Item SET `Value` = 'new' WHERE Id = 1014").await.unwrap();
+/// 5,000 of these items need the back-fill, and their ids make the table a large one.
+async fn site_with_many_items(server: &Server) -> Site<'_> {
+    let mut site = Site::at(server, Kind::Config, "2.5.2").await;
+    let row = |n: u32| format!("({}, '', {}, '2020-01-01')", 1000 + n * 7, u8::from(n % 4 == 1));
+    let rows = (0..20_000).map(row).collect::<Vec<_>>().join(",");
+    site.run(&format!("INSERT INTO Item (Id, `Value`, IsDeleted, DataChange_LastTime) VALUES {rows}")).await;
+    site
+}
 
-        let updates = "SHOW SESSION STATUS LIKE 'Com_update'";
-        let before = site.query::<(String, u64)>(updates).await[0].1;
-        let options = ApplyOptions { wait: Duration::ZERO, ..ApplyOptions::new(Phase::Contract) };
-        let applied =
-            apollo_schema::apply(&mut site.db, target(Kind::Config, "2.5.2"), &options, &|_| {}).await.unwrap();
+async fn contract_without_waiting(db: &mut Database) -> Result<Applied, Error> {
+    let options = ApplyOptions { wait: Duration::ZERO, ..ApplyOptions::new(Phase::Contract) };
+    apollo_schema::apply(db, target(Kind::Config, "2.5.2"), &options, &|_| {}).await
+}
+
+const STAMPED: &str = "Item WHERE DeletedAt = -Id AND DataChange_LastTime = '2020-01-01'";
+
+#[tokio::test]
+async fn a_back_fill_goes_in_batches_in_one_session_or_two_and_passes_a_row_that_is_being_edited() {
+    for (server, (sessions, batches)) in servers().iter().flat_map(|server| [(server, (1, 3)), (server, (2, 2))]) {
+        let mut site = site_with_many_items(server).await;
+        let account = site.account("ALL").await;
+        site.run(&format!("ALTER USER {} WITH MAX_USER_CONNECTIONS {sessions}", account.user)).await;
+        let mut db = Database::connect(&account).await.unwrap();
+        site.run("BEGIN; UPDATE Item SET `Value` = 'new' WHERE Id = 1014").await;
+
+        let applied = contract_without_waiting(&mut db).await.unwrap();
+        site.run("ROLLBACK").await;
         // Each step has one update of the history, and each but Item's one batch.
-        let fills = applied.steps.iter().filter(|step| step.summary.contains("stamp")).count() as u64;
-        assert!(site.query::<(String, u64)>(updates).await[0].1 - before >= 2 * fills + 2);
-        assert_eq!(site.count("Item WHERE DeletedAt = -Id AND DataChange_LastTime = '2020-01-01'").await, 5000);
+        let others = 2 * applied.steps.iter().filter(|step| step.summary.contains("stamp")).count() - 1;
+        let updates: Option<(String, usize)> =
+            db.conn().query_first("SHOW SESSION STATUS LIKE 'Com_update'").await.unwrap();
+        assert_eq!(updates.unwrap().1, others + batches, "{} with {sessions} session(s)", server.name());
+        assert_eq!(site.count(STAMPED).await, 5000);
         assert_eq!(site.count("Item WHERE IsDeleted = 0 AND DeletedAt <> 0").await, 0);
+    }
+}
+
+#[tokio::test]
+async fn a_back_fill_fails_with_either_of_its_sessions_and_resumes() {
+    for held in [1007, 140_979] {
+        let mut site = site_with_many_items(&servers()[0]).await;
+        let mut db = Database::connect(&site.settings).await.unwrap();
+        site.run(&format!("BEGIN; SELECT Id FROM Item WHERE Id = {held} FOR UPDATE")).await;
+        let outcome = contract_without_waiting(&mut db).await;
+        assert!(matches!(outcome, Err(Error::TableBusy { .. })), "{outcome:?}");
+        site.run("ROLLBACK").await;
+        contract_without_waiting(&mut db).await.unwrap();
+        assert_eq!(site.count(STAMPED).await, 5000);
     }
 }
