@@ -1,9 +1,8 @@
 //! Runs a back-fill. Each batch is found without locking and updated by id, so that no edit of another row waits.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::time::Instant;
+
+use mysql_async::prelude::Queryable;
 
 use crate::{
     Database, Progress, Result,
@@ -13,74 +12,75 @@ use crate::{
 };
 
 const BATCH_ROWS: usize = 2000;
-/// A session keeps only one of the server's processors busy, so a table with this many ids gets two.
+/// A session keeps only one of the server's processors busy, so a table with this many ids gets a second as a helper.
 const LARGE_TABLE: u64 = 100_000;
 
 pub(crate) async fn run(db: &mut Database, fill: &BackFill, patience: Patience<'_>) -> Result<()> {
-    let tally = Tally { rows: 0, ids: 0, reported: Instant::now(), has_failed: false };
-    let work = Work { fill, patience, tally: Mutex::new(tally) };
-    let second = if fill.last_id >= LARGE_TABLE { db.second_session().await } else { None };
-    let Some(mut second) = second else { return work.part(db, None, None).await };
-    let middle = Some(i128::from(fill.last_id / 2));
-    // Not `try_join`: a session whose statement is dropped halfway cannot be used again.
-    let (low, high) = tokio::join!(work.part(db, None, middle), work.part(&mut second, middle, None));
-    second.close().await;
-    low.and(high)
+    let helper = if fill.last_id >= LARGE_TABLE { db.second_session().await } else { None };
+    let mut work = Work { db, helper, fill, patience };
+    let outcome = work.all().await;
+    work.dismiss_helper().await;
+    outcome
 }
 
+/// The session that holds the lock finds every batch and does all the waiting, so the helper never outlasts the lock
+/// by more than one statement.
 struct Work<'a> {
+    db: &'a mut Database,
+    helper: Option<Database>,
     fill: &'a BackFill,
     patience: Patience<'a>,
-    tally: Mutex<Tally>,
-}
-
-struct Tally {
-    rows: u64,
-    /// How many have been gone through.
-    ids: i128,
-    reported: Instant,
-    has_failed: bool,
 }
 
 impl Work<'_> {
-    fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Fills the ids above `after` and up to `until`, unless the other part fails first.
-    async fn part(&self, db: &mut Database, mut after: Option<i128>, until: Option<i128>) -> Result<()> {
-        while !self.tally().has_failed {
-            let last = self.batch(db, after, until).await.inspect_err(|_| self.tally().has_failed = true)?;
-            let Some(last) = last else { break };
-            self.count(db.conn().affected_rows(), last - after.unwrap_or(0));
+    async fn all(&mut self) -> Result<()> {
+        let (mut after, mut rows, mut reported) = (None, 0, Instant::now());
+        loop {
+            let ids = self.next_ids(after).await?;
+            let Some(&last) = ids.last() else { return Ok(()) };
+            rows += self.update(&ids).await?;
             after = Some(last);
+            if reported.elapsed() >= REPORT_EVERY {
+                reported = Instant::now();
+                let percent = (last * 100 / i128::from(self.fill.last_id.max(1))).clamp(0, 100) as u64;
+                let step = self.patience.step.to_owned();
+                (self.patience.on_progress)(&Progress::BackFilling { step, rows, percent });
+            }
         }
-        Ok(())
     }
 
-    /// Returns the last id that it filled.
-    async fn batch(&self, db: &mut Database, after: Option<i128>, until: Option<i128>) -> Result<Option<i128>> {
+    /// A batch for each session.
+    async fn next_ids(&mut self, after: Option<i128>) -> Result<Vec<i128>> {
         let (table, condition) = (ident(&self.fill.table), self.fill.condition);
-        let bounds = [after.map(|id| format!(" AND `Id` > {id}")), until.map(|id| format!(" AND `Id` <= {id}"))];
-        let bounds: String = bounds.into_iter().flatten().collect();
-        let query = format!("SELECT `Id` FROM {table} WHERE {condition}{bounds} ORDER BY `Id` LIMIT {BATCH_ROWS}");
-        let ids = self.patience.query(db, &query).await?;
-        if !ids.is_empty() {
-            let list = ids.iter().map(i128::to_string).collect::<Vec<_>>().join(",");
-            self.patience.run(db, &self.fill.update(&format!(" AND `Id` IN ({list})"))).await?;
-        }
-        Ok(ids.last().copied())
+        let bound = after.map(|id| format!(" AND `Id` > {id}")).unwrap_or_default();
+        let limit = BATCH_ROWS * (1 + usize::from(self.helper.is_some()));
+        let query = format!("SELECT `Id` FROM {table} WHERE {condition}{bound} ORDER BY `Id` LIMIT {limit}");
+        self.patience.query(self.db, &query).await
     }
 
-    fn count(&self, rows: u64, ids: i128) {
-        let mut tally = self.tally();
-        tally.rows += rows;
-        tally.ids += ids;
-        if tally.reported.elapsed() >= REPORT_EVERY {
-            tally.reported = Instant::now();
-            let percent = (tally.ids * 100 / i128::from(self.fill.last_id.max(1))).clamp(0, 100) as u64;
-            let step = self.patience.step.to_owned();
-            (self.patience.on_progress)(&Progress::BackFilling { step, rows: tally.rows, percent });
+    /// Returns how many rows it changed.
+    async fn update(&mut self, ids: &[i128]) -> Result<u64> {
+        let mut statements = ids.chunks(BATCH_ROWS).map(|batch| {
+            let list = batch.iter().map(i128::to_string).collect::<Vec<_>>().join(",");
+            self.fill.update(&format!(" AND `Id` IN ({list})"))
+        });
+        let (own, shared) = (statements.next().unwrap_or_default(), statements.next());
+        let help = async {
+            let helper = self.helper.as_mut()?.conn();
+            helper.query_drop(shared.as_deref()?).await.ok().map(|()| helper.affected_rows())
+        };
+        let (outcome, helped) = tokio::join!(self.patience.run(self.db, &own), help);
+        outcome?;
+        let rows = self.db.conn().affected_rows() + helped.unwrap_or(0);
+        let (Some(left), None) = (shared, helped) else { return Ok(rows) };
+        self.dismiss_helper().await;
+        self.patience.run(self.db, &left).await?;
+        Ok(rows + self.db.conn().affected_rows())
+    }
+
+    async fn dismiss_helper(&mut self) {
+        if let Some(helper) = self.helper.take() {
+            helper.close().await;
         }
     }
 }

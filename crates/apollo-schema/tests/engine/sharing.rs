@@ -135,8 +135,9 @@ async fn a_back_fill_goes_in_batches_in_one_session_or_two_and_passes_a_row_that
 }
 
 #[tokio::test]
-async fn a_back_fill_fails_with_either_of_its_sessions_and_resumes() {
-    for held in [1007, 140_979] {
+async fn a_back_fill_that_meets_a_held_row_in_either_session_fails_and_resumes() {
+    // One row of each session's first batch.
+    for held in [1007, 71_007] {
         let mut site = site_with_many_items(&servers()[0]).await;
         let mut db = Database::connect(&site.settings).await.unwrap();
         site.run(&format!("BEGIN; SELECT Id FROM Item WHERE Id = {held} FOR UPDATE")).await;
@@ -145,5 +146,33 @@ async fn a_back_fill_fails_with_either_of_its_sessions_and_resumes() {
         site.run("ROLLBACK").await;
         contract_without_waiting(&mut db).await.unwrap();
         assert_eq!(site.count(STAMPED).await, 5000);
+    }
+}
+
+#[tokio::test]
+async fn a_back_fill_loses_nothing_with_its_second_session_and_stops_with_its_first() {
+    for kills_first in [false, true] {
+        let mut site = site_with_many_items(&servers()[0]).await;
+        let mut db = Database::connect(&site.settings).await.unwrap();
+        let first = db.conn().id();
+        site.run("BEGIN; SELECT Id FROM Item WHERE Id = 71007 FOR UPDATE").await;
+        let disturb = async {
+            let waiting = "SELECT ID FROM information_schema.PROCESSLIST \
+                           WHERE DB = DATABASE() AND INFO LIKE 'UPDATE `Item`%,71007,%'";
+            let second = loop {
+                match site.query::<u32>(waiting).await.first() {
+                    Some(&id) => break id,
+                    None => sleep(Duration::from_millis(20)).await,
+                }
+            };
+            assert_ne!(second, first);
+            site.run(&format!("KILL {}; ROLLBACK", if kills_first { first } else { second })).await;
+        };
+        let disturb = tokio::time::timeout(Duration::from_secs(120), disturb);
+        let (outcome, disturbed) = tokio::join!(contract_without_waiting(&mut db), disturb);
+        disturbed.unwrap();
+        assert_eq!(outcome.is_err(), kills_first, "{outcome:?}");
+        assert_eq!(site.count(&format!("{STAMPED} AND Id > 120000")).await == 0, kills_first);
+        assert_eq!(site.count(STAMPED).await == 5000, !kills_first);
     }
 }
