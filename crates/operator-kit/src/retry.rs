@@ -23,8 +23,8 @@ where
         }
         let event = events.next().await?;
         match &event {
-            // This comes before each try at a list, so it is no sign of health.
-            Ok(Event::Init) => {}
+            // These come in each try at a list, which may still fail on a later page.
+            Ok(Event::Init | Event::InitApply(_)) => {}
             Ok(_) => backoff.reset(),
             // The cache forgets an unserved kind, and a watch that only resumed would not fill it again.
             Err(error) if is_unserved(error) => events = start(),
@@ -62,5 +62,15 @@ mod tests {
     #[tokio::test]
     async fn a_watch_resumes_after_an_error_but_lists_again_once_its_kind_was_missing() {
         assert!(matches!(tokio::join!(event_after(500), event_after(404)), (Event::Apply(()), Event::Init)));
+    }
+
+    #[tokio::test]
+    async fn a_list_that_keeps_failing_after_its_first_page_is_tried_less_and_less_often() {
+        let error = || watcher::Error::WatchError(Status { code: 429, ..Status::default() }.boxed());
+        let start = || stream::repeat(()).flat_map(|()| stream::iter([Ok(Event::InitApply(())), Err(error())]));
+        // Three pauses take under 4.8 s if they do not grow, and over 5.6 s if they do.
+        let events = retrying(start).take_until(tokio::time::sleep(Duration::from_secs(5)));
+        let tries = events.filter(|event| std::future::ready(event.is_err())).count().await;
+        assert!((1..=3).contains(&tries), "{tries}");
     }
 }
