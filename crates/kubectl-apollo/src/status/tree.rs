@@ -16,6 +16,7 @@ use crate::{
 
 /// The tree shows this many of a database's complete backups, and all the others.
 const SHOWN_BACKUPS: usize = 3;
+const DATABASE: &str = "Database";
 
 /// One line of the tree. Its fields are what `-o json` prints.
 #[derive(Debug, Default, Serialize)]
@@ -93,7 +94,7 @@ impl Seen<'_> {
         let mut backups: Vec<_> = self.of_kind(BACKUP).filter(|backup| holds(resource, backup)).collect();
         backups.sort_by_key(|backup| std::cmp::Reverse(text(&backup["metadata"]["creationTimestamp"])));
         let mut entry = Entry {
-            kind: "Database".into(),
+            kind: DATABASE.into(),
             name: mysql["database"].as_str().unwrap_or(default).into(),
             version: optional(&status["schemaVersion"]),
             address: place.or(Some("embedded".into())),
@@ -171,12 +172,19 @@ impl Entry {
         Self { ready: Some(false), cause: Some(cause), next_step: Some(next_step), ..self }
     }
 
-    /// A resource passes on the message of its part or database, with a reason and a preface of its own.
-    fn is_told_below(&self, cause: &str) -> bool {
-        self.children.iter().any(|child| {
-            let message = child.cause.as_ref().and_then(|it| it.split_once(": ")).map_or("", |(_, message)| message);
-            (!message.is_empty() && cause.ends_with(message)) || child.is_told_below(cause)
-        })
+    /// The cause without its reason, which a resource may change as it passes a message on.
+    fn message(&self) -> Option<&str> {
+        Some(self.cause.as_ref()?.split_once(": ")?.1)
+    }
+
+    /// A resource passes on the message of its own database, and an `Apollo` that of a part, with the part's name.
+    fn is_told_below(&self) -> bool {
+        let Some(message) = self.message() else { return false };
+        if self.kind != APOLLO.1 {
+            return self.children.iter().any(|child| child.kind == DATABASE && child.message() == Some(message));
+        }
+        let mut parts = self.children.iter().flat_map(|part| part.children.iter().chain([part]));
+        parts.any(|part| part.message().is_some_and(|own| message == format!("{} {}: {own}", part.kind, part.name)))
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -185,7 +193,7 @@ impl Entry {
         let facts = [&Some(format!("{} {name}", self.kind)), &state, &self.env, &self.version, &self.address];
         let mut lines = vec![facts.into_iter().flatten().cloned().collect::<Vec<_>>().join("  ")];
         let margin = if self.children.is_empty() { "  " } else { "│ " };
-        if !self.cause.as_ref().is_some_and(|cause| self.is_told_below(cause)) {
+        if !self.is_told_below() {
             lines.extend(self.cause.iter().map(|cause| format!("{margin}cause: {cause}")));
             lines.extend(self.next_step.iter().map(|step| format!("{margin}next: {step}")));
         }
@@ -307,5 +315,23 @@ Apollo n/a  NOT READY
         next: kubectl -n n wait --for=condition=Ready apolloenvironment.k8s.apolloconfig.com/e --timeout=10m";
         assert_eq!(entry.lines().join("\n"), expected);
         assert!(entry.cause.is_some(), "-o json has it at every level");
+    }
+
+    #[test]
+    fn a_cause_that_only_resembles_one_below_is_told_too() {
+        let suspended = ["Ready", "False", "Suspended", "Nothing is changed."];
+        let blocked = ["DatabaseReady", "False", "BackupFailed", "The schema change waits. No space."];
+        let listings = json!({"environments": [{"name": "e", "namespace": "n", "listed": true}]});
+        let mut portal = resource(PORTAL, "p", json!({}), listings, &[suspended, ["DatabaseReady", "True", "", ""]]);
+        portal["metadata"]["annotations"] = json!({keys::OWNER_ANNOTATION: "Apollo/a"});
+        let source = json!({"source": {"kind": "ApolloEnvironment", "name": "e"}});
+        let resources = [
+            resource(APOLLO, "a", json!({}), json!({}), &[suspended]),
+            portal,
+            resource(ENVIRONMENT, "e", json!({}), json!({}), &[suspended, blocked]),
+            resource(BACKUP, "b", source, json!({}), &[["Stalled", "True", "BackupFailed", "No space."]]),
+        ];
+        let lines = Seen { resources: &resources, foreign: &[] }.entries()[0].lines();
+        assert_eq!(lines.iter().filter(|line| line.contains("cause: ")).count(), 5, "{lines:#?}");
     }
 }
