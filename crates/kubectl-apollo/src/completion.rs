@@ -14,9 +14,14 @@ const WITH_FILES: &str = ":0";
 const WITHOUT_FILES: &str = ":4";
 
 pub fn print_script(shell: clap_complete::Shell) -> Result<()> {
+    console::print(script(shell).trim_end())
+}
+
+fn script(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command(), "kubectl-apollo", &mut script);
-    console::print(String::from_utf8_lossy(&script).trim_end())
+    // For bash, clap_complete 4.6 spells the hyphen in our name in two ways, and then finds no subcommand.
+    String::from_utf8_lossy(&script).replace("kubectl__subcmd__apollo", "kubectl__apollo")
 }
 
 /// Prints completions if this process was started as kubectl's helper.
@@ -71,5 +76,19 @@ mod tests {
         assert_eq!(answer("status --con"), "--context :4");
         assert_eq!(answer("status -o "), "json yaml :4");
         assert_eq!(answer("run -f "), ":0");
+    }
+
+    #[test]
+    fn bash_completes_commands_and_what_follows_them() {
+        let press_tab = r#"
+            COMP_WORDS=("$0" "$@") COMP_CWORD=$#
+            _kubectl__apollo "$0" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+            printf %s "${COMPREPLY[*]}""#;
+        let script = super::script(clap_complete::Shell::Bash) + press_tab;
+        for (line, expected) in [("st", "stop status"), ("init --de", "--dev"), ("status -o ", "json yaml")] {
+            let mut bash = std::process::Command::new("bash");
+            let output = bash.args(["-c", &script, "kubectl-apollo"]).args(line.split(' ')).output().unwrap();
+            assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{output:?}");
+        }
     }
 }
