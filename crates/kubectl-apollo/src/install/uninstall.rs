@@ -73,7 +73,10 @@ pub async fn uninstall(cluster: &Cluster, namespace: Option<&str>, args: &Uninst
     }
     for crd in crds {
         if cluster.has_resources(crd).await? {
-            console::warn(format!("CRD {} stays, because it has resources. Their pods keep running.", crd.name()));
+            let name = crd.name();
+            console::warn(format!(
+                "CRD {name} stays, and so do its resources and any pods. See: kubectl get -A {name}"
+            ));
         } else {
             cluster.delete(crd).await?;
             wait::for_removal(cluster, &Address::of(crd), timeout).await?;

@@ -109,6 +109,10 @@ impl Seen<'_> {
                 None
             }
             Some(("False", cause)) => Some(Delay::Stuck(cause)),
+            // What keeps db-migrator from judging, such as an unsupported version, may not pass with time either.
+            Some((_, cause)) if matches!(resource_delay(resource), Some(Delay::Stuck(own)) if own == cause) => {
+                Some(Delay::Stuck(cause))
+            }
             Some((_, cause)) => Some(Delay::Working(cause)),
             None => Some(Delay::Working("db-migrator has not looked at it yet".into())),
         };
@@ -315,6 +319,15 @@ Apollo n/a  NOT READY
         next: kubectl -n n wait --for=condition=Ready apolloenvironment.k8s.apolloconfig.com/e --timeout=10m";
         assert_eq!(entry.lines().join("\n"), expected);
         assert!(entry.cause.is_some(), "-o json has it at every level");
+    }
+
+    #[test]
+    fn nobody_is_told_to_wait_for_an_unsupported_version() {
+        let conditions = [["Stalled", "True"], ["DatabaseReady", "Unknown"]]
+            .map(|[type_, status]| [type_, status, "UnsupportedVersion", "Pick another."]);
+        let resources = [resource(ENVIRONMENT, "e", json!({}), json!({}), &conditions)];
+        let lines = Seen { resources: &resources, foreign: &[] }.entries()[0].lines().join("\n");
+        assert!(lines.contains("next: fix that") && !lines.contains("wait"), "{lines}");
     }
 
     #[test]
