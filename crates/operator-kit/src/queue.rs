@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 
+use apollo_api::condition::STALLED;
 use apollo_workload::Object;
 use futures::{FutureExt, StreamExt, channel::mpsc::UnboundedReceiver, stream::FuturesUnordered};
 use kube::runtime::scheduler::{ScheduleRequest, scheduler};
@@ -92,6 +93,7 @@ async fn reconcile(controller: &Arc<Controller>, key: &Key) -> Result<Next, Erro
     drop(timer);
     let [success, stalled, conflict, failure] = RESULTS;
     let label = match &result {
+        Ok(_) if is_stalled(controller, key) => stalled,
         Ok(_) => success,
         Err(Error::Stalled(_)) => stalled,
         // The cache was behind, or the resource has just gone.
@@ -103,6 +105,13 @@ async fn reconcile(controller: &Arc<Controller>, key: &Key) -> Result<Next, Erro
     };
     controller.metrics.reconciles.with_label_values(&[kind, label]).inc();
     result
+}
+
+/// The cache already holds the status that the pass wrote.
+fn is_stalled(controller: &Controller, key: &Key) -> bool {
+    let object = controller.cache().get(key);
+    let object = object.and_then(|json| parse(&json));
+    object.is_some_and(|object| object.condition(STALLED).is_some_and(|stalled| stalled["status"] == "True"))
 }
 
 fn backoff(failures: u32) -> Duration {

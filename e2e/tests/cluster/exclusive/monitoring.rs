@@ -119,6 +119,8 @@ fn prometheus_answers_the_dashboard_and_alerts_on_a_stalled_environment() {
     let firing = format!("ALERTS{{alertname='ApolloResourceStalled', alertstate='firing', {here}}}");
     let alert = prometheus.wait(&firing, |count| count == 1).remove(0);
     assert_eq!([&alert["name"], &alert["reason"]], ["stalled", "UnsupportedVersion"]);
+    let stalled_passes = "apollo_operator_reconciles_total{controller='env-operator', result='stalled'} > 0";
+    prometheus.wait(stalled_passes, |count| count == 1);
     prometheus.wait(
         &format!("ALERTS{{name='dev', {here}}} or ALERTS{{alertname=~'ApolloOperator(Down|HasNoLeader)'}}"),
         |count| count == 0,
