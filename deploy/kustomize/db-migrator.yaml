@@ -44,6 +44,13 @@ rules:
 - apiGroups:
   - k8s.apolloconfig.com
   resources:
+  - apolloapps
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - k8s.apolloconfig.com
+  resources:
   - apollobackups
   verbs:
   - get
@@ -124,6 +131,12 @@ rules:
   - k8s.apolloconfig.com
   resources:
   - apolloportals/status
+  verbs:
+  - patch
+- apiGroups:
+  - k8s.apolloconfig.com
+  resources:
+  - apolloapps/status
   verbs:
   - patch
 - apiGroups:

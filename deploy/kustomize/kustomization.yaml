@@ -10,3 +10,4 @@ resources:
 - env-operator.yaml
 - portal-operator.yaml
 - db-migrator.yaml
+- config-operator.yaml

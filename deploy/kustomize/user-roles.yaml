@@ -14,6 +14,9 @@ rules:
   - apolloportals
   - apollos
   - apollobackups
+  - apolloapps
+  - apolloconfigs
+  - apolloconfigmirrors
   verbs:
   - get
   - list
@@ -40,6 +43,9 @@ rules:
   - apolloportals
   - apollos
   - apollobackups
+  - apolloapps
+  - apolloconfigs
+  - apolloconfigmirrors
   verbs:
   - create
   - update

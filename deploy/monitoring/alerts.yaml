@@ -5,7 +5,7 @@ groups:
   - name: apollo-operators
     rules:
       - alert: ApolloOperatorDown
-        expr: max by (namespace, job) (up{job=~"(env-operator|portal-operator|db-migrator)-metrics"}) == 0
+        expr: max by (namespace, job) (up{job=~"(env-operator|portal-operator|db-migrator|config-operator)-metrics"}) == 0
         for: 5m
         labels: {severity: warning}
         annotations:

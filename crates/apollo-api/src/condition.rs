@@ -25,6 +25,9 @@ pub const RESTORED: &str = "Restored";
 pub const DATABASE_SHARED: &str = "DatabaseShared";
 /// `EnvironmentsResolved` is true when a portal lists every environment that it names.
 pub const ENVIRONMENTS_RESOLVED: &str = "EnvironmentsResolved";
+/// `PortalReady` is true when every portal that manages one of an app's environments has the app. `Ready` does not
+/// depend on it.
+pub const PORTAL_READY: &str = "PortalReady";
 /// `MonitoringReady` is true when the PodMonitors that `spec.monitoring` asks for exist.
 pub const MONITORING_READY: &str = "MonitoringReady";
 /// `RouteAccepted` is true when the Gateways have accepted every HTTPRoute that the spec asks for. It is present only

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::{
-    CommonSpec, CommonStatus, GatewayRoute, Http, Ingress, LastAccepted, PortalRef, Replicas, SecretKeyRef, Workload,
-    common::database_rules, env_name, text,
+    CommonSpec, CommonStatus, ContentAccess, ContentPolicy, DEFAULT_MAX_VALUE_LENGTH, GatewayRoute, Http, Ingress,
+    LastAccepted, PortalRef, Replicas, SecretKeyRef, Workload, common::database_rules, env_name, text,
 };
 
 /// The desired state of an ApolloEnvironment: its version of Apollo, its database, and the pods and addresses of its
@@ -65,6 +65,23 @@ pub struct EnvironmentSpec {
     /// in its `apolloEnvRef`.
     #[schemars(length(max = 64))]
     pub apollo_portal_ref: Option<Vec<PortalRef>>,
+    /// Who may manage or mirror this environment's apps with ApolloApps, ApolloConfigs and ApolloConfigMirrors. Default:
+    /// only the resources in the environment's own namespace.
+    pub content: Option<ContentPolicy>,
+}
+
+impl ApolloEnvironment {
+    /// Returns whether the resources of a Kubernetes namespace have this access to one of the environment's apps.
+    pub fn allows(&self, namespace: &str, app_id: &str, access: ContentAccess) -> bool {
+        self.metadata.namespace.as_deref() == Some(namespace)
+            || self.spec.content.as_ref().is_some_and(|policy| policy.grants(namespace, app_id, access))
+    }
+
+    /// Returns `content.maxValueLength`, or its default.
+    pub fn max_value_length(&self) -> usize {
+        let set = self.spec.content.as_ref().and_then(|policy| usize::try_from(policy.max_value_length?).ok());
+        set.unwrap_or(DEFAULT_MAX_VALUE_LENGTH)
+    }
 }
 
 /// Settings for the pods, the address and the token of an environment's admin service.

@@ -34,10 +34,29 @@ pub const CHECK_DATABASE_ANNOTATION: &str = "k8s.apolloconfig.com/check-database
 /// The annotation that a user sets on an environment to let another, given as `<namespace>/<name>`, start on the same
 /// database.
 pub const HAND_OVER_DATABASE_ANNOTATION: &str = "k8s.apolloconfig.com/hand-over-database-to";
+/// The annotation that a user sets on an `ApolloApp` to rotate its access keys. Each new value causes one rotation.
+pub const ROTATE_ACCESS_KEY_ANNOTATION: &str = "k8s.apolloconfig.com/rotate-access-key";
+/// The annotation that a user sets on an app, a config or a mirror to have it compared with Apollo at once. Each new
+/// value causes one comparison.
+pub const SYNC_ANNOTATION: &str = "k8s.apolloconfig.com/sync";
+/// The annotation on a client Secret that names its ApolloEnvironment, as `<namespace>/<name>`.
+pub const ENVIRONMENT_ANNOTATION: &str = "k8s.apolloconfig.com/environment";
+/// The annotation on a client Secret that gives the name under which its access key was written to Apollo.
+pub const KEY_AUTHOR_ANNOTATION: &str = "k8s.apolloconfig.com/key-author";
+/// The annotation on a client Secret that says since when it has its present access key.
+pub const KEY_SINCE_ANNOTATION: &str = "k8s.apolloconfig.com/key-since";
 /// The annotation in which db-migrator records the file of an `ApolloBackup`, so that the backup finds its file again
 /// when it is created anew without its status.
 pub const BACKUP_FILE_ANNOTATION: &str = "k8s.apolloconfig.com/backup-file";
 
+/// The Secret key, and the variable of Apollo's clients, that holds an app's id.
+pub const APP_ID: &str = "APP_ID";
+/// The Secret key, and the variable of Apollo's clients, that holds the name of the environment, such as PRO.
+pub const ENV: &str = "ENV";
+/// The Secret key, and the variable of Apollo's clients, that holds the address of the meta server.
+pub const APOLLO_META: &str = "APOLLO_META";
+/// The Secret key, and the variable of Apollo's clients, that holds an app's access key.
+pub const ACCESS_KEY: &str = "APOLLO_ACCESS_KEY_SECRET";
 /// The Secret key that holds the host name or address of the MySQL server.
 pub const HOST: &str = "HOST";
 /// The Secret key that holds the port of the MySQL server.

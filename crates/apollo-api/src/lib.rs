@@ -9,10 +9,13 @@
 #![allow(clippy::duplicated_attributes, reason = "printer columns repeat their keys")]
 
 mod all_in_one;
+mod app;
 mod auth;
 mod backup;
 mod common;
 pub mod condition;
+mod config;
+mod content;
 mod env_name;
 mod environment;
 mod gateway;
@@ -20,6 +23,7 @@ mod http;
 mod join;
 pub mod keys;
 mod last_accepted;
+mod mirror;
 mod mysql;
 pub mod names;
 mod portal;
@@ -32,16 +36,20 @@ mod version;
 mod workload;
 
 pub use all_in_one::*;
+pub use app::*;
 pub use auth::*;
 pub use backup::*;
 pub use common::*;
 pub use condition::{Condition, ConditionStatus, Problem};
+pub use config::*;
+pub use content::*;
 pub use env_name::*;
 pub use environment::*;
 pub use gateway::*;
 pub use http::*;
 pub use join::*;
 pub use last_accepted::*;
+pub use mirror::*;
 pub use mysql::*;
 pub use portal::*;
 pub use reference::*;
@@ -60,7 +68,15 @@ pub const API_VERSION: &str = "k8s.apolloconfig.com/v1";
 
 /// Returns the CustomResourceDefinition of every kind, exactly as it is installed in a cluster.
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    let crds = [ApolloEnvironment::crd(), ApolloPortal::crd(), Apollo::crd(), ApolloBackup::crd()];
+    let crds = [
+        ApolloEnvironment::crd(),
+        ApolloPortal::crd(),
+        Apollo::crd(),
+        ApolloBackup::crd(),
+        ApolloApp::crd(),
+        ApolloConfig::crd(),
+        ApolloConfigMirror::crd(),
+    ];
     crds.into_iter().map(with_status_default).collect()
 }
 

@@ -66,6 +66,32 @@ pub fn demo(apollo: &str) -> String {
     if plain.len() <= DNS_SUBDOMAIN { plain } else { child(apollo, "demo") }
 }
 
+/// Returns the name of the Secret from which an `ApolloApp`'s pods start in the environment named `env`, such as PRO.
+pub fn client_secret(app: &str, env: &str) -> String {
+    secret(app, &format!("{}-client", env.to_ascii_lowercase().replace('_', "-")))
+}
+
+/// Returns the name of the Secret that holds an `ApolloApp`'s Open API token.
+pub fn open_api_secret(app: &str) -> String {
+    secret(app, "open-api")
+}
+
+/// The start of every name that [`author`] returns.
+pub const AUTHOR_PREFIX: &str = "k8s:";
+
+/// Returns the name under which a resource writes to Apollo, which stores it with each row. That is how a resource
+/// recognises its own app, keys and items, even after it has been created again, so the result must never change.
+pub fn author(namespace: &str, name: &str) -> String {
+    // Apollo stores 64 characters, and a suffix takes up to 12 of them.
+    let plain = format!("{AUTHOR_PREFIX}{namespace}/{name}");
+    if plain.len() <= 52 { plain } else { format!("{plain:.41}~{}", digest(&plain)) }
+}
+
+fn secret(name: &str, suffix: &str) -> String {
+    let plain = format!("{name}-{suffix}");
+    if plain.len() <= DNS_SUBDOMAIN { plain } else { within(name, &format!("-{suffix}"), DNS_SUBDOMAIN) }
+}
+
 fn within(name: &str, tail: &str, limit: usize) -> String {
     let starts_with_letter = name.starts_with(|c: char| c.is_ascii_lowercase());
     if starts_with_letter && !name.contains('.') && name.len() + tail.len() <= limit {

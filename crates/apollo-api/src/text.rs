@@ -24,6 +24,8 @@ pub const KEY_PATTERN: &str = r"^[-._a-zA-Z0-9]+$";
 pub const IMAGE_PATTERN: &str = r"^[A-Za-z0-9\[][A-Za-z0-9._:/@+\[\]-]*$";
 /// Matches the name of an Apollo environment, such as `PRO`.
 pub const ENV_PATTERN: &str = r"^[A-Za-z0-9][A-Za-z0-9_-]*$";
+/// Matches an app id, or the name of an Apollo cluster or namespace.
+pub const APOLLO_NAME_PATTERN: &str = r"^[A-Za-z0-9_-][A-Za-z0-9_.-]*$";
 /// Matches one line of text that contains no `${`, which Spring would expand as a placeholder.
 pub const PLAIN_PATTERN: &str = r"^([^$\r\n]|\$+[^${\r\n])*\$*$";
 
@@ -31,6 +33,14 @@ pub const PLAIN_PATTERN: &str = r"^([^$\r\n]|\$+[^${\r\n])*\$*$";
 pub fn is_url(text: &str) -> bool {
     static URL: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(URL_PATTERN).ok());
     URL.as_ref().is_some_and(|pattern| pattern.is_match(text))
+}
+
+/// Returns whether `text` matches a pattern in which each `*` stands for any run of characters.
+pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
 }
 
 /// Removes the trailing slashes from a URL or a path, because Apollo expects none.

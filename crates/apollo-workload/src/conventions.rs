@@ -42,6 +42,8 @@ fn event_type(condition: &Condition, is_reconciling: bool) -> Option<EventType> 
     match condition.type_.as_str() {
         // db-migrator sends Events of its own for the steps that an operator waits for.
         _ if condition.reason == reason::WAITING_FOR_DATABASE => None,
+        // An installation without a portal is no fault, and every new app would get an Event for its wait.
+        _ if [reason::NO_PORTAL, reason::WRITING_TO_PORTAL].contains(&condition.reason.as_str()) => None,
         // A rotation has Events of its own, and every new environment would get one more.
         ADMIN_TOKEN_SETTLED => None,
         // Upgrading a controller would send one for every resource at once.

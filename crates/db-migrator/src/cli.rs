@@ -22,6 +22,9 @@ enum Command {
     /// Carry out the request of a purge Job
     #[command(hide = true)]
     PurgeJob { request: String },
+    /// Carry out the request of a Job that writes apps to a portal's database
+    #[command(hide = true)]
+    PortalAppsJob { request: String },
     /// Keep the pod of `kubectl apollo backup list`, `download` or `upload` running while it is in use
     #[command(hide = true)]
     StorageWait,
@@ -44,6 +47,7 @@ pub fn main() -> ExitCode {
         Command::Job { request } => block_on(worker::migration::run(&request)),
         Command::Archive { request } => block_on(worker::archive::run(&request)),
         Command::PurgeJob { request } => block_on(worker::purge::run(&request)),
+        Command::PortalAppsJob { request } => block_on(worker::portal_apps::run(&request)),
         Command::StorageWait => block_on(worker::storage::wait()),
         Command::StorageServe => block_on(worker::storage::serve()),
     }

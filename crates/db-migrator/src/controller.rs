@@ -1,8 +1,8 @@
 //! The controller's settings, and the declaration of what it reconciles, owns and watches.
 
-use std::{process::ExitCode, sync::Arc};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 
-use apollo_api::{ApolloBackup, ApolloEnvironment, ApolloPortal, text};
+use apollo_api::{ApolloApp, ApolloBackup, ApolloEnvironment, ApolloPortal, text};
 use apollo_workload::APOLLO;
 use clap::value_parser;
 use k8s_openapi::api::{
@@ -14,9 +14,11 @@ use operator_kit::{Controller, Rule, Watch};
 
 use crate::{
     backup,
+    batch_results::BatchResults,
     database::{self, MigrationJob},
     job::{runner::JobKind, slots::Slots},
     name::NAME,
+    portal_apps,
     state::ControllerState,
 };
 
@@ -60,11 +62,16 @@ pub fn controller() -> Controller {
 
 fn declare(job_image: String, cluster: String, max_jobs: u16) -> Controller {
     let slots = Slots::new(max_jobs.into(), MigrationJob::ANNOTATION);
-    let state = Arc::new(ControllerState { job_image, cluster, slots });
+    let state = Arc::new(ControllerState { job_image, cluster, slots, batches: BatchResults::default() });
     let reconcile_database = {
         let state = state.clone();
         move |context| database::reconcile(context, state.clone())
     };
+    let reconcile_app = {
+        let state = state.clone();
+        move |context| portal_apps::reconcile_app(context, state.clone())
+    };
+    let apps = "Writes each app to the databases of its portals.";
     let databases = "Reads which database and which version the spec asks for.";
     let backups = "Takes backups on request, on schedule and before upgrades, and prunes them.";
     let logs = "Reads a plan or a report that is too long for a Job's termination message.";
@@ -75,6 +82,11 @@ fn declare(job_image: String, cluster: String, max_jobs: u16) -> Controller {
         .reconciles::<ApolloPortal, _>(databases, reconcile_database)
         .indexes::<ApolloEnvironment, _>(database::twins::index)
         .indexes::<ApolloPortal, _>(database::twins::index)
+        .indexes::<ApolloPortal, _>(portal_apps::index_portal)
+        .reconciles::<ApolloApp, _>(apps, reconcile_app)
+        // Every change to an app reconciles its portals, so bursts of them are gathered.
+        .watches(Watch::all::<ApolloApp>(apps).debounced(Duration::from_millis(500)))
+        .indexes::<ApolloApp, _>(portal_apps::index_app)
         .reconciles::<ApolloBackup, _>(backups, move |context| backup::reconcile(context, state.clone()))
         .watches(Watch::mapped(backups, |backup: ApolloBackup| vec![backup::object::source_of(&backup)]))
         .owns::<ApolloBackup>(backups)

@@ -3,9 +3,10 @@
 //! The controller never connects to a database. It starts Jobs from its own image, reads their verdicts, and tells
 //! the operators through `status.database` what their pods may use. docs/state-machine.md explains how it decides.
 //!
-//! `database` and `backup` hold the two reconcilers. Both start Jobs through `job`, and the Jobs run `worker`.
+//! `database`, `backup` and `portal_apps` hold the reconcilers. They start Jobs through `job`, and the Jobs run `worker`.
 
 mod backup;
+mod batch_results;
 mod cli;
 mod connection;
 mod controller;
@@ -16,6 +17,7 @@ mod job;
 mod listed_enum;
 mod name;
 mod pod;
+mod portal_apps;
 mod protocol;
 mod purge;
 mod render;

@@ -1,6 +1,6 @@
 //! The state that all reconciliations of one process share.
 
-use crate::job::slots::Slots;
+use crate::{batch_results::BatchResults, job::slots::Slots};
 
 pub struct ControllerState {
     /// The image that Jobs run.
@@ -8,4 +8,5 @@ pub struct ControllerState {
     /// This cluster's name in a database's list of claims.
     pub cluster: String,
     pub slots: Slots,
+    pub batches: BatchResults,
 }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
-use operator_kit::{Action, Context, Gauge};
 
 /// Returns the seconds from `time` until `now`, or zero if there is no time.
 pub fn seconds_since(time: Option<&Time>, now: Timestamp) -> i64 {
@@ -18,20 +17,4 @@ pub fn seconds_since_text(time: Option<&str>, now: Timestamp) -> i64 {
 /// Returns what is left of a wait of `seconds` after `elapsed` seconds, or nothing once the wait is over.
 pub fn time_left(seconds: i64, elapsed: i64) -> Option<Duration> {
     u64::try_from(seconds - elapsed).ok().filter(|left| *left > 0).map(Duration::from_secs)
-}
-
-/// Returns whichever action reconciles again sooner.
-pub fn sooner(one: Action, other: Action) -> Action {
-    match (one, other) {
-        (Action::Requeue(one), Action::Requeue(other)) => Action::Requeue(one.min(other)),
-        (Action::AwaitChange, action) | (action, Action::AwaitChange) => action,
-    }
-}
-
-/// Sets a gauge to a time that status stores as text, in seconds since the Unix epoch. Without a time it has no series.
-pub fn set_time_gauge(context: &Context, gauge: &'static Gauge, time: Option<&str>) {
-    match time.and_then(|time| time.parse::<Timestamp>().ok()) {
-        Some(time) => context.set_gauge(gauge, &[], time.as_second() as f64),
-        None => context.clear_gauge(gauge),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
-use apollo_api::{Version, text};
+use apollo_api::{ConfigPolicy, Version, text};
 use clap::{
     Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint, error::ErrorKind,
     parser::ValueSource,
@@ -75,7 +75,7 @@ pub enum Command {
     Run(RunArgs),
     /// Remove the objects that `run` created from a template
     Stop(StopArgs),
-    /// Show portals, environments, databases and backups
+    /// Show portals, environments, databases, backups, apps, configs and mirrors
     Status(StatusArgs),
     /// Forward a local port to a portal
     Open(OpenArgs),
@@ -92,6 +92,14 @@ pub enum Command {
     Render(RenderArgs),
     /// Turn values of the apollo-service and apollo-portal Helm charts into resources
     Import(ImportArgs),
+    /// Print the apps of an existing Apollo as manifests, which apply with no new release
+    Export(ExportArgs),
+    /// Show what applying manifests would change in Apollo. Exits with 0 if nothing, 1 if something, and 2 on an error
+    Diff(DiffArgs),
+    /// Print the manifests that carry an app's published configuration from one environment to the next
+    Promote(PromoteArgs),
+    /// Publish one app's configuration again as a backup has it, and leave the other apps alone
+    RestoreApp(Box<RestoreAppArgs>),
     /// Remove the operators. Volumes are kept, and so are CRDs that still have resources
     Uninstall(UninstallArgs),
     /// Print a shell's completion script for the command kubectl-apollo
@@ -343,6 +351,87 @@ pub struct ImportArgs {
 }
 
 #[derive(Args)]
+pub struct ExportArgs {
+    /// The ApolloEnvironments to read, each as NAME or NAMESPACE/NAME [default: all of the namespace]
+    #[arg(value_name = "ENVIRONMENT")]
+    pub environments: Vec<String>,
+    /// The id of an app to export, in which * stands for any text. The flag may be repeated [default: every app]
+    #[arg(long = "app", value_name = "ID")]
+    pub apps: Vec<String>,
+    /// Put the values that look secret into Secrets, which the ApolloConfigs then name in dataFrom
+    #[arg(long)]
+    pub secrets: bool,
+    /// The policy of the ApolloConfigs: Merge, Enforce, Seed or Observe
+    #[arg(long, default_value = "Merge", value_parser = policy)]
+    pub policy: ConfigPolicy,
+    /// The format in which to print the manifests
+    #[arg(short, long, value_enum, default_value_t = OutputFormat::Yaml)]
+    pub output: OutputFormat,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// A file or a folder of manifests, or - for standard input. The flag may be repeated
+    #[arg(short, long, required = true, value_name = "FILE|DIR")]
+    pub filename: Vec<PathBuf>,
+    /// Also show the values that come from Secrets or look secret
+    #[arg(long)]
+    pub show_secrets: bool,
+}
+
+#[derive(Args)]
+pub struct PromoteArgs {
+    /// The name of the ApolloApp
+    pub app: String,
+    /// The environment to read: one of the app's, such as DEV, or any ApolloEnvironment as NAMESPACE/NAME
+    #[arg(long, value_name = "ENV")]
+    pub from: String,
+    /// The one of the app's environments that the manifests are for, such as PRO
+    #[arg(long, value_name = "ENV")]
+    pub to: String,
+    /// An Apollo namespace to promote. The flag may be repeated [default: all that have a release]
+    #[arg(long = "namespace-name", value_name = "NAME")]
+    pub namespace_names: Vec<String>,
+    /// A key that differs between the environments, and so is not carried over. * stands for any text. The flag may be
+    /// repeated
+    #[arg(long, value_name = "KEY")]
+    pub keep: Vec<String>,
+    /// A key to carry over although it looks secret. * stands for any text. The flag may be repeated
+    #[arg(long, value_name = "KEY")]
+    pub carry: Vec<String>,
+    /// The format in which to print the manifests
+    #[arg(short, long, value_enum, default_value_t = OutputFormat::Yaml)]
+    pub output: OutputFormat,
+}
+
+#[derive(Args)]
+pub struct RestoreAppArgs {
+    /// The id of the app in Apollo
+    pub app_id: String,
+    /// The ApolloBackup to read
+    #[arg(long, value_name = "NAME", required_unless_present = "file", conflicts_with = "file")]
+    pub backup: Option<String>,
+    /// A backup or a dump on this machine to read, such as one from `backup download`
+    #[arg(long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// The ApolloEnvironment to publish in, as NAME or NAMESPACE/NAME [default: the backup's source, or the namespace's
+    /// only environment]
+    #[arg(long, value_name = "ENVIRONMENT")]
+    pub environment: Option<String>,
+    /// An Apollo namespace to restore. The flag may be repeated [default: all that the backup has a release of]
+    #[arg(long = "namespace-name", value_name = "NAME")]
+    pub namespace_names: Vec<String>,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the app as manifests in this format, with its secret values in Secrets, and change nothing
+    #[arg(short, long, value_enum, conflicts_with = "dry_run")]
+    pub output: Option<OutputFormat>,
+    #[command(flatten)]
+    pub pod: StoragePodArgs,
+}
+
+#[derive(Args)]
 pub struct WaitArgs {
     /// How long each wait may take, such as 90s, 10m or 1h
     #[arg(long, default_value = "10m", value_name = "DURATION", value_parser = duration)]
@@ -374,6 +463,11 @@ fn image(name: &str) -> Result<String, &'static str> {
 pub fn version(text: &str) -> Result<Version, String> {
     let request = apollo_api::VersionInput::from(text).parse(false);
     request.map(|request| request.newest()).map_err(|problem| problem.message)
+}
+
+fn policy(text: &str) -> Result<ConfigPolicy, &'static str> {
+    let all = [ConfigPolicy::Merge, ConfigPolicy::Enforce, ConfigPolicy::Seed, ConfigPolicy::Observe];
+    all.into_iter().find(|it| format!("{it:?}").eq_ignore_ascii_case(text)).ok_or("use Merge, Enforce, Seed or Observe")
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

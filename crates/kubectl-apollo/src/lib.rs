@@ -7,7 +7,10 @@ mod cli;
 mod cluster;
 mod completion;
 mod console;
+mod content;
+mod environments;
 mod import;
+mod inputs;
 mod install;
 mod kubeconfig;
 mod lenient;
@@ -46,15 +49,17 @@ pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(dispatch(&words))) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            console::note(format!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
+        Ok(code) => code,
+        Err(error) => fail(&error, ExitCode::FAILURE),
     }
 }
 
-async fn dispatch(words: &[OsString]) -> Result<()> {
+fn fail(error: &anyhow::Error, code: ExitCode) -> ExitCode {
+    console::note(format!("error: {error:#}"));
+    code
+}
+
+async fn dispatch(words: &[OsString]) -> Result<ExitCode> {
     if let Some((global, args)) = cli::as_backup_of_subcommands_name(words) {
         let cluster = Cluster::connect(&global).await?;
         if backup::has_source(&cluster, args.source()).await? {
@@ -63,12 +68,12 @@ async fn dispatch(words: &[OsString]) -> Result<()> {
                 "Backing up the resource named {name}. For the command `backup {name}`, name the storage with \
                  --storage-of or -f."
             ));
-            return backup::backup(&cluster, &args).await;
+            return backup::backup(&cluster, &args).await.map(|()| ExitCode::SUCCESS);
         }
     }
     let Cli { global, command } = Cli::from_words(words).unwrap_or_else(|error| error.exit());
     let connect = async || Cluster::connect(&global).await;
-    match command {
+    let result = match command {
         Command::Init(args) => install::init(&connect().await?, global.namespace.as_deref(), &args).await,
         Command::Uninstall(args) => install::uninstall(&connect().await?, global.namespace.as_deref(), &args).await,
         Command::Run(args) => run::run(&global, &args).await,
@@ -81,6 +86,15 @@ async fn dispatch(words: &[OsString]) -> Result<()> {
         Command::Backup { storage: Some(command), .. } => {
             storage::run(&connect().await?, global.namespace.as_deref(), &command).await
         }
+        Command::Export(args) => content::export(&connect().await?, &args).await,
+        Command::Diff(args) => {
+            // As with `kubectl diff`, the code 1 means that there are differences, so an error needs another.
+            let differs = async { content::diff(&connect().await?, &args).await }.await;
+            return Ok(differs.map_or_else(|error| fail(&error, 2.into()), |differs| u8::from(differs).into()));
+        }
+        Command::Promote(args) => content::promote(&connect().await?, &args).await,
+        Command::RestoreApp(args) => content::restore_app(&connect().await?, &args).await,
         Command::Completion { shell } => completion::print_script(shell),
-    }
+    };
+    result.map(|()| ExitCode::SUCCESS)
 }

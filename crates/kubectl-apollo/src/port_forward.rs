@@ -1,4 +1,4 @@
-//! The `open` command, which forwards a local port to a portal.
+//! Forwards a local port to one of Apollo's pods. The `open` command does so for a portal.
 
 use std::{net::Ipv4Addr, pin::pin};
 
@@ -12,25 +12,25 @@ use apollo_api::{
 use apollo_workload::Role;
 use futures::{StreamExt, stream::FuturesUnordered};
 use k8s_openapi::api::core::v1::Pod;
-use kube::ResourceExt;
+use kube::{Api, ResourceExt};
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::{cli::OpenArgs, cluster::Cluster, console, object_ref::ObjectRef};
 
 pub async fn open(cluster: &Cluster, args: &OpenArgs) -> Result<()> {
     let portal = find_portal(cluster, args.name.as_deref()).await?;
-    ready_pod(cluster, &portal).await?;
+    let reference = ObjectRef::from_obj(&portal);
+    ready_pod(cluster, &reference, Role::Portal).await?;
     let listener = listen(args.port).await?;
     let mut shutdown = pin!(console::shutdown_signal()?);
     let context_path = portal.spec.common.http.as_ref().and_then(|http| http.context_path.as_deref());
     let path = without_trailing_slash(context_path.unwrap_or_default());
     console::print(format!("http://{}{path}/", listener.local_addr()?))?;
-    let reference = ObjectRef::from_obj(&portal);
     console::note(format!("That address leads to {reference} until you press Ctrl-C. {}", login_help(&portal)));
     let mut connections = FuturesUnordered::new();
     loop {
         tokio::select! {
-            accepted = listener.accept() => connections.push(forward(cluster, &portal, accepted?.0)),
+            accepted = listener.accept() => connections.push(forward_to_portal(cluster, &reference, accepted?.0)),
             Some(result) = connections.next() => result.unwrap_or_else(|error| console::warn(format!("{error:#}"))),
             () = &mut shutdown => return Ok(()),
         }
@@ -80,38 +80,47 @@ async fn find_portal(cluster: &Cluster, name: Option<&str>) -> Result<ApolloPort
 }
 
 async fn listen(port: Option<u16>) -> Result<TcpListener> {
-    let preferred = port.map_or_else(portal_port, Ok)?;
+    let preferred = port.map_or_else(|| port_of(Role::Portal), Ok)?;
     match TcpListener::bind((Ipv4Addr::LOCALHOST, preferred)).await {
         Err(_) if port.is_none() => Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?),
         bound => bound.with_context(|| format!("cannot listen on port {preferred}")),
     }
 }
 
-fn portal_port() -> Result<u16> {
-    Ok(Role::Portal.port().try_into()?)
+fn port_of(role: Role) -> Result<u16> {
+    Ok(role.port().try_into()?)
 }
 
-async fn ready_pod(cluster: &Cluster, portal: &ApolloPortal) -> Result<Pod> {
-    let reference = ObjectRef::from_obj(portal);
-    let (instance, component) = (names::label(&reference.name), Role::Portal.component());
+/// Returns the name of a ready pod that runs one of a resource's servers.
+pub async fn ready_pod(cluster: &Cluster, resource: &ObjectRef, role: Role) -> Result<String> {
+    let (instance, component) = (names::label(&resource.name), role.component());
     let selector = format!("{}={instance},{}={component}", keys::INSTANCE_LABEL, keys::COMPONENT_LABEL);
+    let manager = if role == Role::Portal { portal_operator::NAME } else { env_operator::NAME };
     let is_ready = |pod: &Pod| {
         let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
-        pod.labels().get(keys::MANAGED_BY_LABEL).is_some_and(|manager| manager == portal_operator::NAME)
+        pod.labels().get(keys::MANAGED_BY_LABEL).is_some_and(|label| label == manager)
             && pod.metadata.deletion_timestamp.is_none()
             && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
     };
-    let pod = cluster.list(&reference.namespace, &selector).await?.into_iter().find(is_ready);
-    pod.with_context(|| format!("{reference} has no ready pod. `kubectl apollo status` says why"))
+    let pod = cluster.list(&resource.namespace, &selector).await?.into_iter().find(is_ready).map(|pod| pod.name_any());
+    pod.with_context(|| {
+        format!("{resource} has no ready pod of its {}. `kubectl apollo status` says why", role.title())
+    })
 }
 
-/// Forwards one connection. Each connection looks for a ready pod again, so the local port survives a rollout.
-async fn forward(cluster: &Cluster, portal: &ApolloPortal, mut connection: TcpStream) -> Result<()> {
-    let (pod, port) = (ready_pod(cluster, portal).await?, portal_port()?);
-    let pods = cluster.api::<Pod>(&pod.namespace().unwrap_or_default());
-    let mut forwarder = pods.portforward(&pod.name_any(), &[port]).await.context("cannot forward to the portal")?;
+/// Each connection looks for a ready pod again, so the local port survives a rollout.
+async fn forward_to_portal(cluster: &Cluster, portal: &ObjectRef, connection: TcpStream) -> Result<()> {
+    let pod = ready_pod(cluster, portal, Role::Portal).await?;
+    forward(&cluster.api(&portal.namespace), &pod, Role::Portal, connection).await
+}
+
+/// Forwards one connection.
+pub async fn forward(pods: &Api<Pod>, pod: &str, role: Role, mut connection: TcpStream) -> Result<()> {
+    let port = port_of(role)?;
+    let mut forwarder =
+        pods.portforward(pod, &[port]).await.with_context(|| format!("cannot forward a port to pod {pod}"))?;
     let channels = forwarder.take_stream(port).zip(forwarder.take_error(port));
-    let (mut stream, failure) = channels.context("the API server opened no channel to the portal's port")?;
+    let (mut stream, failure) = channels.context("the API server opened no channel to the pod's port")?;
     tokio::select! {
         // Browsers often drop connections, so an error while copying is not reported.
         _ = tokio::io::copy_bidirectional(&mut connection, &mut stream) => {}
@@ -120,7 +129,6 @@ async fn forward(cluster: &Cluster, portal: &ApolloPortal, mut connection: TcpSt
     forwarder.abort();
     Ok(())
 }
-
 #[cfg(test)]
 mod tests {
     use serde_json::{from_value, json};

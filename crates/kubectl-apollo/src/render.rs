@@ -2,12 +2,11 @@
 
 use anyhow::{Result, anyhow, bail};
 use apollo_api::{
-    API_VERSION, Apollo, ApolloEnvironment, ApolloPortal, CommonSpec, CommonStatus, Condition, ConditionStatus,
-    DatabaseStatus, EnvironmentStatus, GROUP, PortalStatus, Problem, VersionRange, condition::DATABASE_READY, reason,
+    Apollo, ApolloEnvironment, ApolloPortal, CommonSpec, CommonStatus, Condition, ConditionStatus, DatabaseStatus,
+    EnvironmentStatus, PortalStatus, Problem, VersionRange, condition::DATABASE_READY, reason,
 };
 use apollo_workload::{Owner, Role, Server, ServerSpec};
 use k8s_openapi::api::core::v1::Secret;
-use kube::core::TypeMeta;
 use operator_kit::{Manifest, Platform};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,11 +14,10 @@ use serde_json::{Value, json};
 use crate::{
     cli::RenderArgs,
     console,
+    inputs::{Input, read_inputs},
     object_ref::ObjectRef,
     resource::AnyResource,
-    schema,
-    suggest::did_you_mean,
-    yaml::{self, File, Node},
+    yaml::{self, File},
 };
 
 // These two placeholders stand for values that db-migrator chooses only after it has seen the database.
@@ -27,19 +25,8 @@ const CONNECTION_SECRET: &str = "connection-secret-from-db-migrator";
 const DATABASE_ID: &str = "database-id-from-db-migrator";
 const HIDDEN: &str = "(hidden)";
 
-/// An Apollo resource from the user's files.
-struct Input {
-    /// The file and the line where the resource starts.
-    location: String,
-    json: Value,
-}
-
 pub fn render(namespace: &str, args: &RenderArgs) -> Result<()> {
-    let mut files = Vec::new();
-    for path in &args.filename {
-        let paths = if path.is_dir() { yaml::files_in(path)? } else { vec![path.clone()] };
-        files.extend(paths.iter().map(|path| File::read(path)).collect::<Result<Vec<_>>>()?);
-    }
+    let files = yaml::read_all(&args.filename)?;
     let platform =
         Platform { image_mirror: args.mirror.clone(), assigns_user_ids: args.openshift, ..Platform::default() };
     console::print_objects(&objects(&files, namespace, &platform)?, args.output)
@@ -47,7 +34,11 @@ pub fn render(namespace: &str, args: &RenderArgs) -> Result<()> {
 
 fn objects(files: &[File], namespace: &str, platform: &Platform) -> Result<Vec<Value>> {
     let (mut inputs, mut objects) = (Vec::new(), Vec::new());
-    for Input { location, json } in read_inputs(files, namespace)? {
+    let given = read_inputs(files, namespace)?;
+    if given.is_empty() {
+        bail!("found no Apollo, ApolloEnvironment or ApolloPortal");
+    }
+    for Input { location, json } in given {
         if ObjectRef::from_json(&json).is::<Apollo>() {
             let apollo: Apollo = parse(&json).map_err(|problem| anyhow!("{location}: {problem}"))?;
             let (environment, portal) = portal_operator::all_in_one::expand(&apollo);
@@ -68,6 +59,10 @@ fn objects(files: &[File], namespace: &str, platform: &Platform) -> Result<Vec<V
             errors.push(format!("{location}: {reference} is already given at {}", first.location));
         } else if matches!(resource, AnyResource::Backup(_)) {
             console::warn(format!("{location}: {reference} gets only Jobs, which are not shown."));
+        } else if resource.is_content() {
+            console::warn(format!(
+                "{location}: {reference} is not shown. `kubectl apollo diff` shows what it would change."
+            ));
         } else if resource.is_suspended() {
             console::warn(format!("{location}: {reference} is suspended, so the operators create nothing for it."));
         } else {
@@ -83,47 +78,7 @@ fn objects(files: &[File], namespace: &str, platform: &Platform) -> Result<Vec<V
     console::fail_if_any(errors).map(|()| objects)
 }
 
-/// Validates and returns the Apollo resources in the files. Objects of other kinds are skipped.
-fn read_inputs(files: &[File], default_namespace: &str) -> Result<Vec<Input>> {
-    let (mut inputs, mut errors) = (Vec::new(), Vec::new());
-    for (file, node) in files.iter().flat_map(|file| file.objects().into_iter().map(move |node| (file, node))) {
-        let json = node.to_json();
-        let ObjectRef { types: TypeMeta { api_version, kind }, namespace, name } = ObjectRef::from_json(&json);
-        let at = |field: &str, message: String| file.at(node.nearest(&[field.into()]), message);
-        match (schema::kinds().any(|known| known == kind), api_version.as_str()) {
-            (true, API_VERSION) => {
-                let found = schema::validate(&json);
-                errors.extend(found.iter().map(|error| file.at(node.nearest(&error.path), &error.message)));
-                if found.is_empty() {
-                    // The resource is rendered as a new one, so its status and the rest of its metadata are dropped.
-                    let namespace = if namespace.is_empty() { default_namespace } else { &namespace };
-                    let json = new_resource(&kind, namespace, &name, &node.get("spec").map(Node::to_json).into());
-                    inputs.push(Input { location: format!("{}:{}", file.name, node.line), json });
-                }
-            }
-            (true, _) => errors.push(at("apiVersion", format!("the apiVersion of {kind} is {API_VERSION}"))),
-            _ if kind.is_empty() || api_version.is_empty() => {
-                errors.push(file.at(node, "expected a Kubernetes object, with apiVersion and kind"));
-            }
-            _ if api_version.starts_with(GROUP) => {
-                errors.push(at("kind", format!("unknown kind {kind}.{}", did_you_mean(&kind, schema::kinds()))));
-            }
-            _ => {}
-        }
-    }
-    console::fail_if_any(errors)?;
-    if inputs.is_empty() {
-        bail!("found no Apollo, ApolloEnvironment or ApolloPortal");
-    }
-    Ok(inputs)
-}
-
-/// Wraps a spec that a user wrote, and that may be invalid, in a resource of an Apollo kind.
-pub fn new_resource(kind: &str, namespace: &str, name: &str, spec: &Value) -> Value {
-    json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name, "namespace": namespace}, "spec": spec})
-}
-
-/// Returns the objects that the three controllers create for a new environment or portal. `all` holds the resources
+/// Returns the objects that the controllers create for a new environment or portal. `all` holds the resources
 /// that it may refer to.
 pub fn children(json: &Value, all: &[Value], platform: &Platform) -> Result<Vec<Value>, Problem> {
     let resource = AnyResource::parse(json).map_err(unreadable)?;
@@ -201,7 +156,7 @@ fn referenced_resources(resource: &AnyResource) -> Vec<ObjectRef> {
         AnyResource::Environment(environment) => (environment.spec.apollo_portal_ref.iter().flatten())
             .map(|it| ObjectRef::namespaced::<ApolloPortal>(it.namespace.as_ref().unwrap_or(&own), &it.name))
             .collect(),
-        AnyResource::Apollo(_) | AnyResource::Backup(_) => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

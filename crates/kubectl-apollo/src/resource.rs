@@ -1,7 +1,10 @@
-//! A resource of any of the four Apollo kinds, for the commands that handle them together.
+//! A resource of any of the Apollo kinds, for the commands that handle them together.
 
 use anyhow::{Result, bail};
-use apollo_api::{Apollo, ApolloBackup, ApolloEnvironment, ApolloPortal, CommonSpec, CommonStatus, Condition};
+use apollo_api::{
+    Apollo, ApolloApp, ApolloBackup, ApolloConfig, ApolloConfigMirror, ApolloEnvironment, ApolloPortal, CommonSpec,
+    CommonStatus, Condition,
+};
 use kube::core::ObjectMeta;
 use serde::Serialize;
 
@@ -13,6 +16,9 @@ pub enum AnyResource {
     Environment(Box<ApolloEnvironment>),
     Portal(Box<ApolloPortal>),
     Backup(Box<ApolloBackup>),
+    App(Box<ApolloApp>),
+    Config(Box<ApolloConfig>),
+    Mirror(Box<ApolloConfigMirror>),
 }
 
 impl AnyResource {
@@ -24,6 +30,9 @@ impl AnyResource {
             it if it.is::<ApolloEnvironment>() => Self::Environment(lenient::parse(&object)?),
             it if it.is::<ApolloPortal>() => Self::Portal(lenient::parse(&object)?),
             it if it.is::<ApolloBackup>() => Self::Backup(lenient::parse(&object)?),
+            it if it.is::<ApolloApp>() => Self::App(lenient::parse(&object)?),
+            it if it.is::<ApolloConfig>() => Self::Config(lenient::parse(&object)?),
+            it if it.is::<ApolloConfigMirror>() => Self::Mirror(lenient::parse(&object)?),
             other => bail!("{other} is not an Apollo resource"),
         })
     }
@@ -34,6 +43,9 @@ impl AnyResource {
             Self::Environment(environment) => ObjectRef::from_obj(&**environment),
             Self::Portal(portal) => ObjectRef::from_obj(&**portal),
             Self::Backup(backup) => ObjectRef::from_obj(&**backup),
+            Self::App(app) => ObjectRef::from_obj(&**app),
+            Self::Config(config) => ObjectRef::from_obj(&**config),
+            Self::Mirror(mirror) => ObjectRef::from_obj(&**mirror),
         }
     }
 
@@ -43,6 +55,9 @@ impl AnyResource {
             Self::Environment(environment) => &environment.metadata,
             Self::Portal(portal) => &portal.metadata,
             Self::Backup(backup) => &backup.metadata,
+            Self::App(app) => &app.metadata,
+            Self::Config(config) => &config.metadata,
+            Self::Mirror(mirror) => &mirror.metadata,
         }
     }
 
@@ -51,7 +66,7 @@ impl AnyResource {
         match self {
             Self::Environment(environment) => Some(&environment.spec.common),
             Self::Portal(portal) => Some(&portal.spec.common),
-            Self::Apollo(_) | Self::Backup(_) => None,
+            _ => None,
         }
     }
 
@@ -60,7 +75,7 @@ impl AnyResource {
         match self {
             Self::Environment(environment) => Some(&environment.status.as_ref()?.common),
             Self::Portal(portal) => Some(&portal.status.as_ref()?.common),
-            Self::Apollo(_) | Self::Backup(_) => None,
+            _ => None,
         }
     }
 
@@ -68,6 +83,9 @@ impl AnyResource {
         let conditions = match self {
             Self::Apollo(apollo) => apollo.status.as_ref().map(|status| &status.conditions),
             Self::Backup(backup) => backup.status.as_ref().map(|status| &status.conditions),
+            Self::App(app) => app.status.as_ref().map(|status| &status.conditions),
+            Self::Config(config) => config.status.as_ref().map(|status| &status.conditions),
+            Self::Mirror(mirror) => mirror.status.as_ref().map(|status| &status.conditions),
             Self::Environment(_) | Self::Portal(_) => self.common_status().map(|status| &status.conditions),
         };
         conditions.map_or(&[], Vec::as_slice)
@@ -77,11 +95,25 @@ impl AnyResource {
         match self {
             Self::Apollo(apollo) => apollo.status.as_ref()?.observed_generation,
             Self::Backup(backup) => backup.status.as_ref()?.observed_generation,
+            Self::App(app) => app.status.as_ref()?.observed_generation,
+            Self::Config(config) => config.status.as_ref()?.observed_generation,
+            Self::Mirror(mirror) => mirror.status.as_ref()?.observed_generation,
             Self::Environment(_) | Self::Portal(_) => self.common_status()?.observed_generation,
         }
     }
 
     pub fn is_suspended(&self) -> bool {
-        self.common_spec().is_some_and(CommonSpec::is_suspended)
+        let suspend = match self {
+            Self::App(app) => app.spec.suspend,
+            Self::Config(config) => config.spec.suspend,
+            Self::Mirror(mirror) => mirror.spec.suspend,
+            _ => self.common_spec().and_then(|spec| spec.suspend),
+        };
+        suspend == Some(true)
+    }
+
+    /// Whether this is one of config-operator's kinds.
+    pub fn is_content(&self) -> bool {
+        matches!(self, Self::App(_) | Self::Config(_) | Self::Mirror(_))
     }
 }

@@ -233,7 +233,7 @@ impl Reader<'_> {
             let line = key.line;
             let text = key.text().with_context(|| format!("{name}:{line}: a key must be text. Is this a template?"))?;
             let value = self.node(depth)?.with_context(|| format!("{name}:{line}: {text} has no value"))?;
-            if text == "<<" {
+            if matches!(&*key.content, Content::Scalar { text, is_plain: true } if text == "<<") {
                 for source in value.list().unwrap_or(std::slice::from_ref(&value)) {
                     merged
                         .extend_from_slice(source.fields().with_context(|| format!("{name}:{line}: << needs a map"))?);
@@ -294,6 +294,17 @@ fn decode(bytes: &[u8]) -> String {
     };
     // Files that were joined have a byte order mark at the start of each part.
     text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n").replace("\r\n", "\n")
+}
+
+/// Reads the files that `-f` names. A folder stands for the files in it.
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for path in paths {
+        for path in if path.is_dir() { files_in(path)? } else { vec![path.clone()] } {
+            files.push(File::read(&path)?);
+        }
+    }
+    Ok(files)
 }
 
 /// Returns the YAML and JSON files in a folder, sorted by name. Subfolders are not searched.

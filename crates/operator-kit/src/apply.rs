@@ -57,6 +57,11 @@ impl Context {
                 Err(error) => return Err(error),
             }
         }
+        self.prune(&wanted, pruned).await.map(|()| first_problem)
+    }
+
+    /// Deletes the children of the `pruned` types that are not among those `wanted`.
+    pub async fn prune(&self, wanted: &[ObjectRef], pruned: &[ResourceType]) -> Result<(), Error> {
         for &type_ in pruned {
             let related = self.shared.cache().related(&self.key, type_);
             for child in related {
@@ -66,7 +71,7 @@ impl Context {
                 }
             }
         }
-        Ok(first_problem)
+        Ok(())
     }
 
     /// Deletes a child. It does nothing if the object is not this resource's, or is already terminating.
@@ -84,7 +89,7 @@ impl Context {
             return Ok(());
         }
         let key = ObjectRef::from_metadata(type_, child);
-        self.shared.cache().secrets.forget(&key);
+        self.shared.cache().contents.forget(&key);
         self.writer()?.delete(&key, child.uid.clone()).await?;
         tracing::info!(child = %key, "deleted");
         Ok(())
@@ -95,8 +100,7 @@ impl Context {
         let fingerprint = fingerprint(&desired);
         desired.metadata.set_annotation(self.shared.product.applied_annotation, fingerprint);
         let live = match self.get_live(&key) {
-            // The cache of the watches has no Secret's values.
-            Some(_) if key.type_.is::<Secret>() => self.fetch_live(&key).await?,
+            Some(_) if self.shared.watches_only_metadata(key.type_) => self.fetch_live(&key).await?,
             cached => cached,
         };
         let live = match live {
@@ -127,7 +131,7 @@ impl Context {
         key: &ObjectRef,
         request: impl Future<Output = Result<LiveObject, Error>>,
     ) -> Result<LiveObject, Error> {
-        let written = self.caching_secret(key, async { request.await.map(Some) }).await;
+        let written = self.caching_contents(key, false, async { request.await.map(Some) }).await;
         let written = written.map_err(|error| explain_refusal(key, error))?;
         let written = written.ok_or_else(|| Error::Internal(format!("the write to {key} returned nothing")))?;
         tracing::info!(child = %key, "applied");

@@ -1,16 +1,21 @@
 //! The objects that the watches have seen, and indexes of which resources to reconcile when one of them changes.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::{
+    any::Any,
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
 
-use k8s_openapi::api::core::v1::{Pod, Secret};
+use k8s_openapi::api::core::v1::Pod;
 use kube::core::DynamicObject;
 
 use crate::{
     api::LiveObject,
     burst::Burst,
+    contents::ContentCache,
     metadata::resource_version,
     object_ref::{ObjectRef, ResourceType},
-    secrets::SecretCache,
+    permits::Permits,
 };
 
 /// One cached object.
@@ -22,14 +27,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Leaves out a Secret's values, and a pod's spec, which is large and which no reconciler reads.
+    /// Leaves out a pod's spec, which is large and which no reconciler reads.
     pub fn new(type_: ResourceType, mut object: DynamicObject, resources: Vec<ObjectRef>) -> Self {
-        if let Some(fields) = object.data.as_object_mut() {
-            if type_.is::<Pod>() {
-                fields.remove("spec");
-            } else if type_.is::<Secret>() {
-                fields.remove("data");
-            }
+        if let Some(fields) = object.data.as_object_mut().filter(|_| type_.is::<Pod>()) {
+            fields.remove("spec");
         }
         Self { resource_version: resource_version(&object.metadata), object: compact(type_, object), resources }
     }
@@ -62,8 +63,11 @@ pub(crate) struct Cache {
     /// The types that the controller may not list in a watched namespace, for example because that namespace was
     /// deleted along with its RoleBinding. Nothing in such a namespace is reconciled.
     pub forbidden: HashSet<(ResourceType, String)>,
-    pub secrets: SecretCache,
+    pub contents: ContentCache,
     pub burst: Burst,
+    pub permits: Permits,
+    /// What reconcilers keep in memory for each resource, with the uid of that resource.
+    pub local_states: HashMap<ObjectRef, (Option<String>, Arc<dyn Any + Send + Sync>)>,
 }
 
 impl Cache {
@@ -104,10 +108,10 @@ impl Cache {
         objects
     }
 
-    /// Drops the values of those Secrets among `objects` that no resource reads any more.
-    pub fn evict_unread_secrets(&mut self, objects: &[ObjectRef]) {
+    /// Drops the contents of those among `objects` that no resource reads any more.
+    pub fn evict_unread_contents(&mut self, objects: &[ObjectRef]) {
         for object in objects.iter().filter(|object| !self.readers.contains_key(object)) {
-            self.secrets.forget(object);
+            self.contents.forget(object);
         }
     }
 
@@ -129,7 +133,7 @@ impl Cache {
     /// one of the controller's own writes changes nothing.
     pub fn deliver(&mut self, key: &ObjectRef, resource_version: u64, entry: Option<Entry>) {
         self.delivered.insert((key.type_, key.namespace.clone()), resource_version);
-        self.secrets.changed(key, resource_version);
+        self.contents.changed(key, resource_version);
         if self.entries.get(key).is_some_and(|known| known.resource_version > resource_version) {
             return;
         }
@@ -171,9 +175,7 @@ impl Cache {
     /// Forgets how far a watch had come, after it has listed its objects again. This also keeps entries for deleted
     /// namespaces from piling up.
     pub fn restart(&mut self, type_: ResourceType, namespace: Option<&str>) {
-        if type_.is::<Secret>() {
-            self.secrets.forget_all();
-        }
+        self.contents.forget_all(type_);
         self.delivered.retain(|(t, n), _| *t != type_ || namespace.is_some_and(|namespace| namespace != n));
     }
 }

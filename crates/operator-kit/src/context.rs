@@ -5,10 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use k8s_openapi::{
-    api::core::v1::{Pod, Secret},
-    apimachinery::pkg::apis::meta::v1::ObjectMeta,
-};
+use k8s_openapi::{api::core::v1::Pod, apimachinery::pkg::apis::meta::v1::ObjectMeta, jiff::Timestamp};
 use kube::{api::LogParams, core::DynamicObject};
 use operator_meta::{Condition, Problem, STALLED};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -170,8 +167,9 @@ impl Context {
             || owners.any(|owner| Some(&owner.uid) == self.metadata.uid.as_ref() && owner.controller == Some(true))
     }
 
-    /// Reads a whole object of the resource's namespace from the API server. A Secret is read again only after it has
-    /// changed. If a watch covers the object, the resource is reconciled again when it appears, changes or goes.
+    /// Reads a whole object of the resource's namespace from the API server. An object of which only the metadata is
+    /// watched, such as a Secret, is read again only after it has changed. If a watch covers the object, the resource is
+    /// reconciled again when it appears, changes or goes.
     pub async fn fetch<K: Object + DeserializeOwned>(&self, name: &str) -> Result<Option<K>, Error> {
         self.fetch_in(self.namespace(), name).await
     }
@@ -217,6 +215,14 @@ impl Context {
         self.shared.metrics.set(&self.key, gauge, &series);
     }
 
+    /// Sets a gauge to a time that status stores as text, in seconds since the Unix epoch. Without a time it has no series.
+    pub fn set_time_gauge(&self, gauge: &'static Gauge, time: Option<&str>) {
+        match time.and_then(|time| time.parse::<Timestamp>().ok()) {
+            Some(time) => self.set_gauge(gauge, &[], time.as_second() as f64),
+            None => self.clear_gauge(gauge),
+        }
+    }
+
     pub fn clear_gauge(&self, gauge: &'static Gauge) {
         self.shared.metrics.set(&self.key, gauge, &[]);
     }
@@ -233,29 +239,30 @@ impl Context {
 
     pub(crate) async fn fetch_live(&self, object: &ObjectRef) -> Result<Option<LiveObject>, Error> {
         self.shared.cache().record_read(&self.key, object);
-        let cached = self.shared.cache().secrets.get(object);
+        let cached = self.shared.cache().contents.get(object);
         match cached {
-            Some(secret) => Ok(Some(secret)),
-            None => self.caching_secret(object, self.shared.api.get(object)).await,
+            Some(live) => Ok(Some(live)),
+            None => self.caching_contents(object, true, self.shared.api.get(object)).await,
         }
     }
 
-    /// Sends a request about `object`, and caches the response if it is a Secret whose changes a watch would show.
-    pub(crate) async fn caching_secret(
+    /// Sends a request about `object`, and caches the response if a watch of only its metadata would show its changes.
+    pub(crate) async fn caching_contents(
         &self,
         object: &ObjectRef,
+        is_read: bool,
         request: impl Future<Output = Result<Option<LiveObject>, Error>>,
     ) -> Result<Option<LiveObject>, Error> {
-        if !object.type_.is::<Secret>() || !self.watches_namespace(&object.namespace) {
+        if !self.shared.watches_only_metadata(object.type_) || !self.watches_namespace(&object.namespace) {
             return request.await;
         }
         self.shared.cache().record_read(&self.key, object);
-        let id = self.shared.cache().secrets.begin_request(object);
+        let id = self.shared.cache().contents.begin_request(object, is_read);
         let response = request.await?;
-        if let Some(secret) = &response {
-            let secret: DynamicObject = secret.parse()?;
-            let version = resource_version(&secret.metadata);
-            self.shared.cache().secrets.finish_request(object, id, version, compact(object.type_, secret));
+        if let Some(live) = &response {
+            let live: DynamicObject = live.parse()?;
+            let version = resource_version(&live.metadata);
+            self.shared.cache().contents.finish_request(object, id, version, compact(object.type_, live));
         }
         Ok(response)
     }

@@ -25,6 +25,14 @@ pub enum Action {
 impl Action {
     /// Suits a problem whose fix no watch would show, such as a full quota or somebody else's object with our name.
     pub const REQUEUE_SLOWLY: Self = Self::Requeue(Duration::from_secs(15));
+
+    /// Returns whichever action reconciles again sooner.
+    pub fn sooner(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Requeue(one), Self::Requeue(other)) => Self::Requeue(one.min(other)),
+            (Self::AwaitChange, action) | (action, Self::AwaitChange) => action,
+        }
+    }
 }
 
 pub(crate) type Reconciler = Arc<dyn Fn(Context) -> BoxFuture<'static, Result<Action, Error>> + Send + Sync>;
@@ -56,7 +64,9 @@ impl Controller {
             owned: Vec::new(),
             further_rules: Vec::new(),
         };
-        empty.owns::<Secret>("Reads the Secrets that a spec names, and stores generated passwords and tokens.")
+        // Users' Secrets have no label of ours, and we must still hear when they change.
+        let why = "Reads the Secrets that a spec names, and stores generated passwords and tokens.";
+        empty.watches(Watch::all::<Secret>(why).only_metadata()).owns::<Secret>(why)
     }
 
     /// Calls `reconciler` for every resource of kind `K`, and lets it write the status.
@@ -87,11 +97,11 @@ impl Controller {
         self
     }
 
-    /// Indexes the watched objects of kind `K` by the value that `indexer` finds in each, for [`Context::by_index`].
-    /// `V` may be a struct with only some of the kind's fields.
-    pub fn indexes<K: Object, V: DeserializeOwned + 'static>(mut self, indexer: fn(V) -> Option<String>) -> Self {
+    /// Indexes the watched objects of kind `K` by the values that `indexer` finds in each, for [`Context::by_index`].
+    /// `V` may be a struct with only some of the kind's fields. The indexers of one kind must give different values.
+    pub fn indexes<K: Object, V: DeserializeOwned + 'static>(mut self, indexer: fn(V) -> Vec<String>) -> Self {
         for watch in self.watches.iter_mut().filter(|watch| watch.type_.is::<K>()) {
-            watch.indexer = Some(Arc::new(move |object| indexer(object.parse().ok()?)));
+            watch.indexers.push(Arc::new(move |object| object.parse().map(indexer).unwrap_or_default()));
         }
         self
     }

@@ -21,6 +21,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Separates a problem that a person must correct from the errors that end the reconciliation.
+    pub fn catch_stalled<T>(result: Result<T, Self>) -> Result<Result<T, Problem>, Self> {
+        match result {
+            Err(Self::Stalled(problem)) => Ok(Err(problem)),
+            other => other.map(Ok),
+        }
+    }
+
     /// The HTTP status that the API server answered with.
     pub fn code(&self) -> Option<u16> {
         match self {

@@ -13,7 +13,7 @@ use k8s_openapi::api::coordination::v1::Lease;
 use kube::{Client, client::ClientBuilder};
 use tokio::{
     signal::unix::{SignalKind, signal},
-    sync::oneshot,
+    sync::{Notify, oneshot},
     task::JoinSet,
 };
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -48,7 +48,8 @@ pub fn main(controller: &Controller) -> ExitCode {
 pub fn run(controller: &Controller, settings: &Settings) -> ExitCode {
     start_logging(settings);
     // A controller mostly waits for the API server, so one thread is enough, and it takes the least memory.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    // Name lookups run on further threads, and a burst of them would otherwise start hundreds.
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(8).enable_all().build();
     match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(stand_by_and_lead(controller, settings))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -98,6 +99,7 @@ async fn stand_by_and_lead(controller: &Controller, settings: &Settings) -> anyh
             readiness,
             term: elector.term.clone(),
             queue,
+            worker_freed: Notify::new(),
             cache: Mutex::default(),
         });
         // Watching starts only now, so that a new leader sees all that the last one wrote.
@@ -168,6 +170,7 @@ async fn platform(client: &Client, settings: &Settings) -> anyhow::Result<Platfo
         image_mirror: settings.image_mirror.clone(),
         related_images: Platform::related_images(variables),
         assigns_user_ids,
+        own_namespace: Some(client.default_namespace().into()),
     })
 }
 

@@ -16,6 +16,8 @@ pub struct Platform {
     pub related_images: BTreeMap<String, String>,
     /// Admission gives each pod its user and group, as on OpenShift, and refuses pods that pick their own.
     pub assigns_user_ids: bool,
+    /// The namespace of the controller's own pod, if there is a cluster.
+    pub own_namespace: Option<String>,
 }
 
 impl Platform {

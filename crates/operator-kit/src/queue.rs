@@ -45,13 +45,15 @@ pub(crate) async fn run(
     let (mut backlog, mut running) = (Backlog::default(), Vec::new());
     let mut failures: HashMap<ObjectRef, u32> = HashMap::new();
     loop {
-        while let Some(resource) = backlog.pop(&running, concurrency) {
+        let workers = concurrency + shared.cache().permits.in_use;
+        while let Some(resource) = backlog.pop(&running, workers) {
             running.push(resource.clone());
             let shared = &shared;
             reconciliations.push(async move { (reconcile(shared, reconcilers, &resource).await, resource) });
         }
         tokio::select! {
             () = &mut stop => break,
+            () = shared.worker_freed.notified() => {}
             Some(resource) = due.next() => {
                 let is_in_burst = shared.cache().burst.contains(&resource);
                 backlog.push(resource, is_in_burst);
@@ -81,7 +83,10 @@ pub(crate) async fn reconcile(
 ) -> Result<Action, Error> {
     let read_before = shared.cache().forget_reads(resource);
     let result = call_reconciler(shared, reconcilers, resource).await;
-    shared.cache().evict_unread_secrets(&read_before);
+    let mut cache = shared.cache();
+    cache.evict_unread_contents(&read_before);
+    // A permit that was set aside for the resource, and that it has not used, goes to the next in line.
+    shared.enqueue(cache.permits.release(None, resource));
     result
 }
 
@@ -98,6 +103,7 @@ async fn call_reconciler(
     let Some((context, reconciler)) = context.zip(reconcilers.get(&resource.type_)) else {
         shared.metrics.forget(resource);
         shared.cache().burst.remove(resource);
+        shared.cache().local_states.remove(resource);
         return Ok(Action::AwaitChange);
     };
     let (kind, is_stalled) = (resource.type_.kind(), context.is_stalled.clone());

@@ -3,7 +3,6 @@
 use std::{collections::HashSet, fmt::Debug, sync::Arc};
 
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
-use k8s_openapi::api::core::v1::Secret;
 use kube::{
     Api, Client, Resource,
     core::{ApiResource, DynamicObject, DynamicResourceScope, PartialObjectMeta},
@@ -56,16 +55,15 @@ impl Reflector {
 
     fn events(&self, client: Client) -> Events {
         let config = watcher::Config::default().page_size(PAGE_SIZE);
-        if self.watch.type_.is::<Secret>() {
-            // Users' Secrets have no label of ours, and we must still hear when they change. Their metadata is enough.
-            let without_values = |secret: PartialObjectMeta<DynamicObject>| DynamicObject {
+        if self.watch.only_metadata {
+            let without_values = |object: PartialObjectMeta<DynamicObject>| DynamicObject {
                 types: None,
-                metadata: secret.metadata,
+                metadata: object.metadata,
                 data: json!({}),
             };
             self.stream(client, config.page_size(METADATA_PAGE_SIZE), without_values)
         } else if !self.watch.hears_of_all {
-            let selector = format!("{MANAGED_BY_LABEL}={}", self.shared.api.manager);
+            let selector = format!("{MANAGED_BY_LABEL}={}", self.watch.manager.unwrap_or(self.shared.api.manager));
             self.stream(client, config.labels(&selector), std::convert::identity)
         } else {
             self.stream(client, config, std::convert::identity)

@@ -8,7 +8,7 @@ use std::{
 use futures::channel::mpsc::UnboundedSender;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::{core::DynamicObject, runtime::scheduler::ScheduleRequest};
-use tokio::time::Instant;
+use tokio::{sync::Notify, time::Instant};
 
 use crate::{
     api::ApiServer,
@@ -37,6 +37,8 @@ pub(crate) struct Shared {
     pub readiness: Arc<Readiness>,
     pub term: Term,
     pub queue: UnboundedSender<ScheduleRequest<ObjectRef>>,
+    /// Tells the queue that a reconciliation has taken a permit, and so no longer counts as a busy worker.
+    pub worker_freed: Notify,
     pub cache: Mutex<Cache>,
 }
 
@@ -63,16 +65,24 @@ impl Shared {
 
     /// Whether `watch` caches this object. Some watches hear of all objects, but cache only labelled ones.
     pub fn selects(&self, watch: &Watch, object: &ObjectMeta) -> bool {
-        !watch.only_labelled || self.is_labelled(object)
+        !watch.only_labelled || object.label(MANAGED_BY_LABEL) == watch.manager.or(Some(self.api.manager))
     }
 
-    pub fn cache_entry(&self, watch: &Watch, object: DynamicObject) -> Entry {
+    /// Whether the cache of the watches has only the metadata of this type's objects.
+    pub fn watches_only_metadata(&self, type_: ResourceType) -> bool {
+        self.watch(type_).is_some_and(|watch| watch.only_metadata)
+    }
+
+    pub fn cache_entry(&self, watch: &Watch, mut object: DynamicObject) -> Entry {
+        if watch.only_metadata {
+            object.data = serde_json::json!({});
+        }
         let owner = self.owner_of(&object.metadata);
         let mut entry = Entry::new(watch.type_, object, owner.into_iter().collect());
         if let Some(mapper) = &watch.mapper {
             entry.resources.extend(mapper(&entry.object));
         }
-        let indexed_by = watch.indexer.as_ref().and_then(|indexer| indexer(&entry.object));
+        let indexed_by = watch.indexers.iter().flat_map(|indexer| indexer(&entry.object));
         entry.resources.extend(indexed_by.map(|value| ObjectRef::index_key(watch.type_, &value)));
         entry
     }

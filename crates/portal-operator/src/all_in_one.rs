@@ -34,6 +34,7 @@ pub fn expand(apollo: &Apollo) -> (ApolloEnvironment, ApolloPortal) {
         common: CommonSpec { mysql_embedded: Some(true), ..common.clone() },
         env: spec.env,
         config_service_count: spec.count,
+        content: None,
         admin_service_count: spec.count,
         config_service: None,
         admin_service: None,

@@ -1,5 +1,33 @@
 # Written by `make generate` from hack/xtask. Do not edit.
 
+# Creates the apps of ApolloApps, publishes ApolloConfigs, and fills ApolloConfigMirrors.
+configOperator:
+  # The `affinity` of the controller's pods.
+  affinity: {}
+  # Whether to install this controller.
+  enabled: true
+  # Extra environment variables, in the form of a container's `env`.
+  env: []
+  # The controller's full image name. If it is set, it replaces `image.registry` and `image.tag`.
+  image: ""
+  # The `nodeSelector` of the controller's pods.
+  nodeSelector: {}
+  # Annotations for the controller's pods.
+  podAnnotations: {}
+  # Extra labels for the controller's pods.
+  podLabels: {}
+  # The `priorityClassName` of the controller's pods.
+  priorityClassName: ""
+  # How many pods the controller runs. One is the leader, and the others stand by.
+  replicas: 1
+  # The requests and limits of the controller's container.
+  resources: {"limits":{"memory":"256Mi"},"requests":{"cpu":"10m","memory":"32Mi"}}
+  # Settings for this controller alone. They take precedence over the top-level `settings`.
+  # The keys are concurrency, imageMirror, leaseDurationSeconds, logFormat, logLevel, podUserIds, syncPeriodSeconds.
+  settings: {}
+  # The `tolerations` of the controller's pods.
+  tolerations: []
+
 # The CustomResourceDefinitions.
 crds:
   # Whether to install the CRDs and the ClusterRoles for their users. Only one release in a cluster can install them.

@@ -20,7 +20,12 @@ pub fn all() -> Vec<PackagedController> {
             subcommand: Some("controller"),
             own_image_variable: Some("RELATED_IMAGE_DB_MIGRATOR"),
             library_images: &["mysql:8.4"],
+            borrowed_kinds: &["ApolloApp"],
             ..PackagedController::new(db_migrator::controller(), "Dockerfile.migrator")
+        },
+        PackagedController {
+            command: Some(config_operator::command),
+            ..PackagedController::new(config_operator::controller(), "Dockerfile.config")
         },
     ]
 }
@@ -43,6 +48,8 @@ pub struct PackagedController {
     pub apollo_images: &'static [&'static str],
     /// The Docker Official Images that the controller runs, with their tags.
     pub library_images: &'static [&'static str],
+    /// The kinds that the controller reconciles if they are installed, and whose CRDs a later controller ships.
+    pub borrowed_kinds: &'static [&'static str],
 }
 
 impl PackagedController {
@@ -57,6 +64,7 @@ impl PackagedController {
             own_image_variable: None,
             apollo_images: &[],
             library_images: &[],
+            borrowed_kinds: &[],
         }
     }
 

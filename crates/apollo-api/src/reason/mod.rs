@@ -4,17 +4,19 @@
 //! are not listed here.
 
 mod backup;
+mod content;
 mod database;
 mod declare;
 mod retention;
 mod workload;
 
 pub use backup::*;
+pub use content::*;
 pub use database::*;
 pub use retention::*;
 pub use workload::*;
 
 /// Returns every reason that the controllers of this release can report.
 pub fn all() -> impl Iterator<Item = &'static str> {
-    [workload::ALL, database::ALL, backup::ALL, retention::ALL].into_iter().flatten().copied()
+    [workload::ALL, database::ALL, backup::ALL, retention::ALL, content::ALL].into_iter().flatten().copied()
 }

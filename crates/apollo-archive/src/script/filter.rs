@@ -89,7 +89,7 @@ fn named_database(head: &[Token]) -> Option<String> {
 }
 
 /// Returns the first word of each definition in a `CREATE TABLE`, apart from those that start an index.
-fn column_names(statement: &[u8]) -> Vec<String> {
+pub(super) fn column_names(statement: &[u8]) -> Vec<String> {
     let (mut names, mut depth, mut starts_definition) = (Vec::new(), 0, false);
     for token in tokens(statement) {
         if starts_definition && !token.is_any(&["PRIMARY", "UNIQUE", "KEY", "INDEX", "CONSTRAINT", "FOREIGN"]) {

@@ -4,6 +4,7 @@
 mod end_mark;
 mod filter;
 mod first_column;
+mod rows;
 mod split;
 mod tokens;
 mod tool_message;
@@ -11,4 +12,6 @@ mod tool_message;
 pub(crate) use end_mark::EndMark;
 pub(crate) use filter::{Decision, Filter};
 pub(crate) use first_column::highest_first_value;
+pub use rows::Row;
+pub(crate) use rows::RowReader;
 pub(crate) use split::{Splitter, Statement};

@@ -11,7 +11,7 @@ use super::{
     job,
     object::{self, BackupExt, Trigger},
 };
-use crate::{cron::Schedule, resource::DatabaseResource, time::set_time_gauge};
+use crate::{cron::Schedule, resource::DatabaseResource};
 
 const SCHEDULE_FIELD: &str = "mysql.backup.schedule";
 
@@ -74,8 +74,8 @@ pub async fn reconcile(
 }
 
 pub fn update_metrics(context: &Context, summary: Option<&BackupSummary>) {
-    set_time_gauge(context, &LAST_SUCCESS, summary.and_then(|summary| summary.last_success_time.as_deref()));
-    set_time_gauge(context, &DUE, summary.and_then(|summary| summary.due_time.as_deref()));
+    context.set_time_gauge(&LAST_SUCCESS, summary.and_then(|summary| summary.last_success_time.as_deref()));
+    context.set_time_gauge(&DUE, summary.and_then(|summary| summary.due_time.as_deref()));
 }
 
 /// Checks what can be seen of a storage without a Job, and returns its claim if it has one.

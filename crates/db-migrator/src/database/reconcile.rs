@@ -5,13 +5,14 @@
 use std::{sync::Arc, time::Duration};
 
 use apollo_api::{
-    Condition, ConditionStatus, DatabaseStatus, Problem,
+    Condition, ConditionStatus, DatabaseStatus,
     condition::{
         self, BACKUP_READY, DATABASE_READY, DATABASE_SHARED, NEW_MYSQL_DEFAULTS_PENDING, RESTORED, RETENTION_READY,
         UPGRADE_WITHOUT_BACKUP, WELL_KNOWN_PASSWORD,
     },
     keys, reason,
 };
+use apollo_schema::DatabaseKind;
 use k8s_openapi::{api::batch::v1::Job, jiff::Timestamp};
 use operator_kit::{Action, Context, Error, EventType, Metadata, StatusFields};
 use serde::{Deserialize, Serialize};
@@ -40,11 +41,11 @@ use crate::{
         state::{ActiveState, JobState},
         template::{JobTemplate, PodAdditions},
     },
+    portal_apps,
     protocol::migration::Verdict,
     purge::{self, DatabaseUse, PurgeStep},
     resource::DatabaseResource,
     state::ControllerState,
-    time::sooner,
 };
 
 /// A resource that frees a slot wakes the next in line. A deleted resource does not, so those in line also ask again.
@@ -80,7 +81,8 @@ pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<
     let purges = reconciliation.purge().await?;
     let backups = reconciliation.report(ready, &purges).await?;
     reconciliation.prune().await?;
-    result.map(|requeue| sooner(requeue, sooner(backups.requeue, purges.requeue)))
+    let apps = reconciliation.portal_apps().await?;
+    result.map(|requeue| [backups.requeue, purges.requeue, apps].into_iter().fold(requeue, Action::sooner))
 }
 
 /// The state of one reconciliation.
@@ -96,7 +98,7 @@ struct Reconciliation<'a> {
     restore: Restore<'a>,
     first_password: Option<FirstPassword>,
     activity: Activity,
-    /// Whether the machine's step leaves the database to a purge.
+    /// Whether the machine's step leaves the database to a purge, and to the rows of a portal's apps.
     is_settled: bool,
     /// Whether the status write must fail if the resource has changed since it was observed.
     compare_and_swap: bool,
@@ -140,7 +142,7 @@ impl<'a> Reconciliation<'a> {
         let (context, resource) = (self.context, self.resource);
         self.jobs.adopt_orphans(&resource.owner).await?;
         self.secrets.recover(&mut self.status.database);
-        let source = catch_stalled(source::resolve(context, resource, self.now).await)?;
+        let source = Error::catch_stalled(source::resolve(context, resource, self.now).await)?;
         if let Ok(Source::Ready(connection)) = &source {
             self.secrets.request(connection, &self.status.database).await?;
         }
@@ -153,10 +155,11 @@ impl<'a> Reconciliation<'a> {
             Ok(Source::UnsupportedVersion(problem)) => return Ok(Observed::UnsupportedVersion(problem)),
             Err(problem) => return Ok(Observed::Misconfigured(problem)),
         };
-        self.first_password = match catch_stalled(first_password::resolve(context, resource, &self.status).await)? {
-            Ok(password) => password,
-            Err(problem) => return Ok(Observed::Misconfigured(problem)),
-        };
+        self.first_password =
+            match Error::catch_stalled(first_password::resolve(context, resource, &self.status).await)? {
+                Ok(password) => password,
+                Err(problem) => return Ok(Observed::Misconfigured(problem)),
+            };
         let desired = Desired::new(
             resource,
             self.status.database.last_job.as_ref(),
@@ -323,6 +326,14 @@ impl<'a> Reconciliation<'a> {
         purge::reconcile(self.context, self.state, self.resource, &mut self.status.database, usage, self.now).await
     }
 
+    async fn portal_apps(&self) -> Result<Action, Error> {
+        if self.resource.kind != DatabaseKind::Portal {
+            return Ok(Action::AwaitChange);
+        }
+        let connection_secret = self.status.database.connection_secret.clone().filter(|_| self.is_settled);
+        portal_apps::reconcile_portal(self.context, self.state, self.resource, connection_secret).await
+    }
+
     /// Frees an unused slot, runs the backup schedule, and writes the metrics and the status.
     async fn report(&mut self, ready: Condition, purges: &PurgeStep) -> Result<schedule::ScheduleReport, Error> {
         if self.activity == Activity::Idle && !purges.needs_slot {
@@ -364,14 +375,6 @@ impl<'a> Reconciliation<'a> {
         }
         let mounted_by_job = self.unrecorded_job().map(|(_, inputs)| inputs.desired.connection_secret);
         self.secrets.prune(status, mounted_by_job.as_deref()).await
-    }
-}
-
-/// Separates a problem that a person must correct from the errors that end the reconciliation.
-fn catch_stalled<T>(result: Result<T, Error>) -> Result<Result<T, Problem>, Error> {
-    match result {
-        Err(Error::Stalled(problem)) => Ok(Err(problem)),
-        other => other.map(Ok),
     }
 }
 

@@ -53,8 +53,8 @@ impl Twin {
 }
 
 /// The value by which the cache indexes environments and portals: the id of the database that each runs on.
-pub fn index(user: DatabaseUser) -> Option<String> {
-    user.status.database.id
+pub fn index(user: DatabaseUser) -> Vec<String> {
+    Vec::from_iter(user.status.database.id)
 }
 
 /// Returns the twins of the resource that is being reconciled, whose database has this status.

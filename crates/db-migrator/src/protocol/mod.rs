@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod migration;
 pub mod paths;
+pub mod portal_apps;
 pub mod purge;
 pub mod reason;
 pub mod storage;

@@ -10,3 +10,5 @@ pub const S3_CREDENTIALS: &str = "/etc/apollo/s3";
 pub const S3_AUTHORITIES: &str = "/etc/apollo/s3-ca";
 /// The folder that a backup's two containers share.
 pub const EXCHANGE: &str = "/exchange";
+/// The Secret with a batch of apps for a portal.
+pub const APP_BATCH: &str = "/etc/apollo/apps";

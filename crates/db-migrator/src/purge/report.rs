@@ -4,8 +4,6 @@ use apollo_api::{Condition, ConditionStatus, LastPurge, Problem, RetentionStatus
 use apollo_schema::PurgePolicy;
 use operator_kit::{Context, Gauge};
 
-use crate::time::set_time_gauge;
-
 static DELETED_ROWS: Gauge = Gauge {
     name: "purge_deleted_rows",
     help: "How many rows the last purge deleted from a table.",
@@ -33,8 +31,8 @@ pub fn update_metrics(context: &Context, status: Option<&RetentionStatus>) {
     let tables = || last.into_iter().flat_map(|last| &last.tables);
     context.set_gauge_series(&DELETED_ROWS, tables().map(|it| (it.table.as_str(), it.rows as f64)));
     context.set_gauge_series(&DELETED_BYTES, tables().map(|it| (it.table.as_str(), it.bytes as f64)));
-    set_time_gauge(context, &LAST_SUCCESS, last.and_then(|last| last.finished_at.as_deref()));
-    set_time_gauge(context, &DUE, status.and_then(|status| status.due_time.as_deref()));
+    context.set_time_gauge(&LAST_SUCCESS, last.and_then(|last| last.finished_at.as_deref()));
+    context.set_time_gauge(&DUE, status.and_then(|status| status.due_time.as_deref()));
 }
 
 /// What a message calls the work, at the start of a sentence.

@@ -6,6 +6,7 @@ mod last_restore;
 mod login;
 pub mod migration;
 mod pod_tls;
+pub mod portal_apps;
 mod process;
 pub mod purge;
 mod rivals;

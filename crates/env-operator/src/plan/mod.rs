@@ -92,7 +92,10 @@ pub fn plan(environment: &Environment, observed: &Observed, platform: &Platform)
             let name = names::admin_token(&owner.name);
             tokens.data(&name).to_secret(owner.metadata(&name, Role::Admin.component()))
         },
-        children: unprotected.map(|_| network_policy(owner, observed.portals.keys()).into()).into_iter().collect(),
+        children: unprotected
+            .map(|_| network_policy(owner, observed.portals.keys(), platform).into())
+            .into_iter()
+            .collect(),
         meta_server_url: kept(&status.meta_server_url).unwrap_or_else(|| config.cluster_url()),
         config_url: advertised(config, &observed.config_route, &status.advertised_url),
         admin_url: advertised(admin, &observed.admin_route, &status.admin_advertised_url),

@@ -12,6 +12,7 @@ use kube::core::ObjectMeta;
 use serde_json::{Value, json};
 
 use crate::{
+    inputs,
     object_ref::ObjectRef,
     render, schema,
     suggest::did_you_mean,
@@ -117,7 +118,7 @@ impl<'a> Release<'a> {
 
     /// Returns the resource as it has been built so far.
     pub fn resource(&self) -> Value {
-        render::new_resource(&self.target.types.kind, &self.target.namespace, &self.target.name, &self.spec)
+        inputs::new_resource(&self.target.types.kind, &self.target.namespace, &self.target.name, &self.spec)
     }
 
     /// Returns the first reason why the schema or the operators would reject the resource.

@@ -1,12 +1,12 @@
 //! Finds the environment that an app reads its configuration from.
 
 use anyhow::{Result, bail};
-use apollo_api::{Apollo, ApolloEnvironment, canonical_env, names};
-use kube::ResourceExt;
+use apollo_api::{Apollo, ApolloEnvironment, names};
 
 use super::template::App;
 use crate::{
     cluster::{ALL_NAMESPACES, Cluster, ignore_forbidden},
+    environments::choose,
     install::operators::DEV_LABEL,
     object_ref::ObjectRef,
 };
@@ -38,34 +38,5 @@ pub async fn find(cluster: &Cluster, app: &App) -> Result<ApolloEnvironment> {
             bail!("{location}: there is no environment {wanted}. Set apolloEnvironment to one of {titles}")
         }
         _ => bail!("{location}: several environments fit. Set apolloEnvironment to one of {titles}"),
-    }
-}
-
-/// Returns the environments that match `wanted` best. A match on the resource's name comes first, then a match on the
-/// name of its `Apollo`, and then a match on `spec.env`.
-fn choose<'a>(candidates: &'a [ApolloEnvironment], wanted: Option<&str>) -> Vec<&'a ApolloEnvironment> {
-    let Some(wanted) = wanted else { return candidates.iter().collect() };
-    let rank = |it: &ApolloEnvironment| {
-        let has_env = canonical_env(&it.spec.env) == canonical_env(wanted);
-        [it.name_any() == wanted, it.name_any() == names::demo(wanted), has_env].iter().position(|fits| *fits)
-    };
-    let best = candidates.iter().filter_map(rank).min();
-    candidates.iter().filter(|it| best.is_some() && rank(it) == best).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_name_beats_an_env() {
-        let all = [("a", "DEV"), ("dev-demo", "DEV"), ("b", "PRO")];
-        let all = all.map(|(name, env)| json!({"metadata": {"name": name}, "spec": {"version": "2.5", "env": env}}));
-        let all = all.map(|json| serde_json::from_value(json).unwrap());
-        let chosen =
-            |wanted| choose(&all, Some(wanted)).into_iter().map(ResourceExt::name_any).collect::<Vec<_>>().join(" ");
-        assert_eq!(["a", "dev", "DEV", "prod", "uat"].map(chosen), ["a", "dev-demo", "a dev-demo", "b", ""]);
     }
 }

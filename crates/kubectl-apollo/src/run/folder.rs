@@ -24,27 +24,18 @@ pub struct SourcedObject {
 pub struct Folder {
     path: PathBuf,
     /// The generated objects of all the apps that share this folder.
-    generated: Vec<Value>,
+    pub generated: Vec<Value>,
 }
 
 impl Folder {
-    pub fn new(app_folder: &Path, generated: Vec<Value>) -> Self {
-        Self { path: app_folder.join(".apollo").join("deploy"), generated }
+    pub fn new(app_folder: &Path) -> Self {
+        Self { path: app_folder.join(".apollo").join("deploy"), generated: Vec::new() }
     }
 
-    /// Reads the objects in the user's own files. Fails if such a file has the name that a generated file needs.
+    /// Reads the objects in the user's own files.
     pub fn user_objects(&self) -> Result<Vec<SourcedObject>> {
         let mut objects = Vec::new();
-        for path in if self.path.exists() { yaml::files_in(&self.path)? } else { Vec::new() } {
-            let name = path.file_name().unwrap_or_default();
-            if let Some((kind, _)) = GENERATED.iter().find(|(_, generated)| name.eq_ignore_ascii_case(generated)) {
-                if is_generated(&path) {
-                    continue;
-                }
-                if !self.of_kind(kind).is_empty() {
-                    bail!("{} was not written by this command, which needs its name. Rename it", path.display());
-                }
-            }
+        for path in self.user_files()? {
             let file = File::read(&path)?;
             for node in file.objects() {
                 let object = node.to_json();
@@ -60,6 +51,21 @@ impl Folder {
             }
         }
         Ok(objects)
+    }
+
+    /// Fails if a file of the user's has the name that a generated file needs.
+    pub fn require_free_names(&self) -> Result<()> {
+        let is_needed = |path: &&PathBuf| generated_kind(path).is_some_and(|kind| !self.of_kind(kind).is_empty());
+        match self.user_files()?.iter().find(is_needed) {
+            Some(path) => bail!("{} was not written by this command, which needs its name. Rename it", path.display()),
+            None => Ok(()),
+        }
+    }
+
+    fn user_files(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = if self.path.exists() { yaml::files_in(&self.path)? } else { Vec::new() };
+        paths.retain(|path| generated_kind(path).is_none() || !is_generated(path));
+        Ok(paths)
     }
 
     pub fn write(&self) -> Result<()> {
@@ -81,6 +87,12 @@ impl Folder {
     }
 }
 
+/// Returns the kind of the objects that this command writes to a file of this name, if it writes any.
+fn generated_kind(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?;
+    GENERATED.iter().find(|(_, generated)| name.eq_ignore_ascii_case(generated)).map(|(kind, _)| *kind)
+}
+
 fn is_generated(path: &Path) -> bool {
     yaml::read_text(path).is_ok_and(|text| text.starts_with(HEADER))
 }
@@ -94,7 +106,10 @@ mod tests {
     #[test]
     fn generated_files_come_and_go_and_the_users_are_never_touched() {
         let app = tempfile::tempdir().unwrap();
-        let folder = |kinds: &[&str]| Folder::new(app.path(), kinds.iter().map(|kind| json!({"kind": kind})).collect());
+        let folder = |kinds: &[&str]| Folder {
+            generated: kinds.iter().map(|kind| json!({"kind": kind})).collect(),
+            ..Folder::new(app.path())
+        };
         let service = app.path().join(".apollo/deploy/service.yaml");
         folder(&["Deployment", "Service"]).write().unwrap();
         assert!(service.exists() && folder(&["Deployment"]).user_objects().unwrap().is_empty());
@@ -105,7 +120,9 @@ mod tests {
         folder(&["Deployment"]).write().unwrap();
         assert_eq!(folder(&["Deployment"]).user_objects().unwrap()[0].object["metadata"]["name"], "mine");
         assert!(
-            folder(&["Deployment", "Service"]).user_objects().is_err_and(|it| it.to_string().ends_with("Rename it"))
+            folder(&["Deployment", "Service"])
+                .require_free_names()
+                .is_err_and(|it| it.to_string().ends_with("Rename it"))
         );
     }
 }

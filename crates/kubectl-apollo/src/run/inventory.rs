@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use apollo_api::text::digest;
 use k8s_openapi::{
     api::core::v1::ConfigMap, apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition,
@@ -17,6 +17,7 @@ use kube::{
     ResourceExt,
     core::{DynamicObject, ObjectMeta},
 };
+use serde_json::Value;
 
 use crate::{cluster::Cluster, console, object_ref::ObjectRef, wait};
 
@@ -48,7 +49,24 @@ impl<'a> Inventory<'a> {
 
     /// Returns whether a run of this template created the object.
     pub fn owns(&self, live: &DynamicObject) -> bool {
-        live.labels().get(RUN_LABEL) == Some(&self.id)
+        self.is_label_of(live.labels())
+    }
+
+    pub fn is_label_of(&self, labels: &BTreeMap<String, String>) -> bool {
+        labels.get(RUN_LABEL) == Some(&self.id)
+    }
+
+    /// Fails if the object exists and this template did not create it, or if the API server would reject it.
+    pub async fn dry_run(&self, reference: &ObjectRef, object: &Value) -> Result<()> {
+        if let Some(live) = self.cluster.get_dynamic(reference).await?.filter(|live| !self.owns(live)) {
+            match self.template_of(&live).await? {
+                Some(other) => {
+                    bail!("{reference} belongs to another run. End that with `kubectl apollo stop -f {other}`")
+                }
+                None => bail!("{reference} exists, and this template did not make it. Delete it, or use another name"),
+            }
+        }
+        self.cluster.dry_run_apply(object).await
     }
 
     /// Returns the path of the template whose run created the object, if that run still has an inventory.

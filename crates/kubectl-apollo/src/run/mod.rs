@@ -1,5 +1,6 @@
 //! The `run` and `stop` commands, which run the apps of a template against Apollo and remove them again.
 
+mod apollo_apps;
 mod environment;
 mod folder;
 mod inventory;
@@ -7,7 +8,7 @@ mod logs;
 mod objects;
 mod template;
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::Namespace;
@@ -15,6 +16,7 @@ use kube::core::ObjectMeta;
 use serde_json::{Value, to_value};
 
 use self::{
+    apollo_apps::ApolloApps,
     folder::{Folder, SourcedObject},
     inventory::{Inventory, RUN_LABEL},
     template::{App, Template},
@@ -48,6 +50,7 @@ pub async fn run(kubeconfig: &KubeconfigArgs, args: &RunArgs) -> Result<()> {
     let left_running = || format!("what was applied stays until you run `{stop_command}`");
     if args.detach {
         apply(cluster, &inventory, &objects).await.with_context(left_running)?;
+        apollo_apps::wait_for(cluster, &objects).await;
         for app in &apps {
             wait::for_deployment(cluster, &cluster.namespace, &app.name, timeout).await.with_context(left_running)?;
         }
@@ -57,7 +60,7 @@ pub async fn run(kubeconfig: &KubeconfigArgs, args: &RunArgs) -> Result<()> {
     apply(cluster, &inventory, &objects).await.with_context(left_running)?;
     console::note("Streaming logs. Ctrl-C removes the apps.");
     tokio::select! {
-        () = logs::stream(cluster, &inventory, &apps) => {}
+        () = async { apollo_apps::wait_for(cluster, &objects).await; logs::stream(cluster, &inventory, &apps).await } => {}
         () = interruption => {}
     }
     let second_interruption = console::shutdown_signal()?;
@@ -94,7 +97,13 @@ async fn desired_objects(
         metadata: ObjectMeta { name: Some(cluster.namespace.clone()), ..ObjectMeta::default() },
         ..Namespace::default()
     });
-    let (mut by_folder, mut generated) = (BTreeMap::<&Path, Vec<Value>>::new(), Vec::new());
+    let mut folders: BTreeMap<_, _> = apps.iter().map(|app| (&app.folder, Folder::new(&app.folder))).collect();
+    let mut desired = Vec::new();
+    for folder in folders.values() {
+        desired.extend(folder.user_objects()?);
+    }
+    desired.sort_by_key(|it| !ObjectRef::from_json(&it.object).is::<Namespace>());
+    let mut apollo_apps = ApolloApps::observe(cluster, inventory, &desired).await?;
     for app in apps {
         let environment = environment::find(cluster, app).await?;
         console::note(format!("{} reads {}.", app.id, ObjectRef::from_obj(&environment)));
@@ -102,20 +111,20 @@ async fn desired_objects(
             console::warn(format!("That environment is not ready. {}", state.cause()));
         }
         let service = objects::service(app, &cluster.namespace, &inventory.id).map(to_value).transpose()?;
-        let deployment = to_value(objects::deployment(app, &environment, &namespace, &inventory.id))?;
+        let client_secret = apollo_apps.as_mut().and_then(|it| it.add(&cluster.namespace, app, &environment));
+        let mut deployment = objects::deployment(app, &environment, &namespace, &inventory.id);
+        client_secret.into_iter().for_each(|secret| objects::load_secret(&mut deployment, secret));
+        let deployment = to_value(deployment)?;
         for object in service.into_iter().chain([deployment]) {
-            by_folder.entry(&app.folder).or_default().push(object.clone());
-            generated.push(SourcedObject { location: app.location.clone(), object });
+            folders.entry(&app.folder).and_modify(|folder| folder.generated.push(object.clone()));
+            desired.push(SourcedObject { location: app.location.clone(), object });
         }
     }
-    let folders: Vec<_> = by_folder.into_iter().map(|(path, objects)| Folder::new(path, objects)).collect();
-    let mut desired = Vec::new();
-    for folder in &folders {
-        desired.extend(folder.user_objects()?);
+    folders.values().try_for_each(Folder::require_free_names)?;
+    if let Some(apollo_apps) = apollo_apps {
+        desired.extend(apollo_apps.into_objects(inventory).await?);
     }
-    desired.sort_by_key(|it| !ObjectRef::from_json(&it.object).is::<Namespace>());
-    desired.extend(generated);
-    Ok((folders, desired))
+    Ok((folders.into_values().collect(), desired))
 }
 
 /// Gives each object its namespace and the run's label, and checks that it can be applied.
@@ -143,7 +152,7 @@ async fn validate(cluster: &Cluster, inventory: &Inventory<'_>, desired: Vec<Sou
                 // A dry run cannot succeed in a namespace that this run has yet to create.
                 let namespace = ObjectRef::cluster_scoped::<Namespace>(&reference.namespace);
                 let creates_namespace = checked.iter().any(|(earlier, _)| *earlier == namespace);
-                if let Err(error) = dry_run(cluster, inventory, &reference, &object).await
+                if let Err(error) = inventory.dry_run(&reference, &object).await
                     && !(creates_namespace && ApiError::has_code(&error, ApiError::NOT_FOUND))
                 {
                     errors.push(format!("{location}: {error:#}"));
@@ -153,17 +162,6 @@ async fn validate(cluster: &Cluster, inventory: &Inventory<'_>, desired: Vec<Sou
         }
     }
     console::fail_if_any(errors).map(|()| checked.into_iter().map(|(_, it)| it.object).collect())
-}
-
-/// Fails if the object exists and this template did not create it, or if the API server would reject it.
-async fn dry_run(cluster: &Cluster, inventory: &Inventory<'_>, reference: &ObjectRef, object: &Value) -> Result<()> {
-    if let Some(live) = cluster.get_dynamic(reference).await?.filter(|live| !inventory.owns(live)) {
-        match inventory.template_of(&live).await? {
-            Some(other) => bail!("{reference} belongs to another run. End that with `kubectl apollo stop -f {other}`"),
-            None => bail!("{reference} exists, and this template did not make it. Delete it, or use another name"),
-        }
-    }
-    cluster.dry_run_apply(object).await
 }
 
 /// Applies the objects, and prunes those that only an earlier run had. The objects are added to the inventory before

@@ -8,8 +8,8 @@ use k8s_openapi::{
     api::{
         apps::v1::{Deployment, DeploymentSpec},
         core::v1::{
-            Capabilities, Container, ContainerPort, HTTPGetAction, Namespace, PodSpec, PodTemplateSpec, Probe,
-            SecurityContext, Service, ServicePort, ServiceSpec,
+            Capabilities, Container, ContainerPort, EnvFromSource, HTTPGetAction, Namespace, PodSpec, PodTemplateSpec,
+            Probe, SecretEnvSource, SecurityContext, Service, ServicePort, ServiceSpec,
         },
     },
     apimachinery::pkg::{apis::meta::v1::LabelSelector, util::intstr::IntOrString},
@@ -51,6 +51,15 @@ pub fn deployment(app: &App, environment: &ApolloEnvironment, namespace: &Namesp
             ..DeploymentSpec::default()
         }),
         status: None,
+    }
+}
+
+/// Makes the app's container load a client Secret. The variables that the container sets itself still win.
+pub fn load_secret(deployment: &mut Deployment, name: String) {
+    let source =
+        EnvFromSource { secret_ref: Some(SecretEnvSource { name, optional: None }), ..EnvFromSource::default() };
+    if let Some(container) = deployment.spec.as_mut().and_then(|it| it.template.spec.as_mut()?.containers.first_mut()) {
+        container.env_from = Some(vec![source]);
     }
 }
 

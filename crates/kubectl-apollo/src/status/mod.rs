@@ -5,7 +5,8 @@ mod outage;
 mod tree;
 
 use anyhow::Result;
-use apollo_api::ApolloEnvironment;
+use apollo_api::{ApolloApp, ApolloConfig, ApolloConfigMirror, ApolloEnvironment};
+use kube::core::TypeMeta;
 use serde_json::json;
 
 use self::{entry::Entry, tree::Observed};
@@ -44,8 +45,18 @@ pub async fn status(cluster: &Cluster, args: &StatusArgs) -> Result<()> {
 async fn observe(cluster: &Cluster, namespace: &str) -> Result<Observed> {
     let mut observed = Observed::default();
     for types in schema::types() {
-        for object in cluster.list_dynamic(&types, namespace, "").await? {
-            observed.resources.push(AnyResource::parse(&object)?);
+        let listed = cluster.list_dynamic(&types, namespace, "").await;
+        // A role that was written for the other kinds is still enough to see those.
+        let is_optional = [
+            TypeMeta::resource::<ApolloApp>,
+            TypeMeta::resource::<ApolloConfig>,
+            TypeMeta::resource::<ApolloConfigMirror>,
+        ]
+        .iter()
+        .any(|kind| kind() == types);
+        for object in if is_optional { ignore_forbidden(listed)? } else { listed? } {
+            let resource = AnyResource::parse(&object)?;
+            if resource.is_content() { &mut observed.content } else { &mut observed.resources }.push(resource);
         }
     }
     for environment in observed.resources.iter().flat_map(tree::portal_environments) {

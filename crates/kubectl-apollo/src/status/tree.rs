@@ -1,6 +1,6 @@
 //! Arranges resources into the tree that `status` shows. This module makes no requests.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use apollo_api::{
     Apollo, ApolloBackup, ApolloEnvironment, ApolloPortal,
@@ -8,12 +8,12 @@ use apollo_api::{
     GROUP, PortalEnvironment, SourceKind,
     condition::{
         self, ADMIN_TOKEN_SETTLED, BACKUP_READY, DATABASE_READY, DATABASE_SHARED, ENVIRONMENTS_RESOLVED,
-        MONITORING_READY, RESTORED, RETENTION_READY, UPGRADE_WITHOUT_BACKUP, WELL_KNOWN_PASSWORD,
+        MONITORING_READY, PORTAL_READY, READY, RESTORED, RETENTION_READY, UPGRADE_WITHOUT_BACKUP, WELL_KNOWN_PASSWORD,
     },
     keys, reason,
 };
 use k8s_openapi::api::apps::v1::Deployment;
-use kube::Resource;
+use kube::{Resource, core::ObjectMeta};
 
 use super::{
     entry::{DATABASE, Entry},
@@ -29,6 +29,8 @@ use crate::{
 #[derive(Default)]
 pub struct Observed {
     pub resources: Vec<AnyResource>,
+    /// The apps, configs and mirrors. They are kept apart because there may be thousands.
+    pub content: Vec<AnyResource>,
     /// The environments in other namespaces that the portals among `resources` manage.
     pub environments_elsewhere: Vec<AnyResource>,
 }
@@ -42,7 +44,27 @@ impl Observed {
             .chain(self.of_kind::<ApolloPortal>())
             .chain(self.of_kind::<ApolloEnvironment>())
             .chain(self.of_kind::<ApolloBackup>());
-        in_order.filter(|resource| !is_nested(resource)).map(|resource| self.subtree(resource)).collect()
+        let installations = in_order.filter(|resource| !is_nested(resource)).map(|resource| self.subtree(resource));
+        installations.chain(self.content_entries()).collect()
+    }
+
+    /// Each config is shown under its app, if that exists.
+    fn content_entries(&self) -> Vec<Entry> {
+        let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
+        let (apps, others): (Vec<_>, Vec<_>) = self.content.iter().partition(|it| matches!(it, AnyResource::App(_)));
+        for resource in apps.into_iter().chain(others) {
+            let (ObjectMeta { namespace, name, .. }, entry) = (resource.metadata(), resource_entry(resource));
+            let app = match resource {
+                AnyResource::App(_) => places.insert((namespace, name.as_ref()), entries.len()),
+                AnyResource::Config(config) => places.get(&(namespace, Some(&config.spec.app_ref.name))).copied(),
+                _ => None,
+            };
+            match app.and_then(|place| entries.get_mut(place)) {
+                Some(app) => app.children.push(entry),
+                None => entries.push(entry),
+            }
+        }
+        entries
     }
 
     fn of_kind<K: Resource<DynamicType = ()>>(&self) -> impl Iterator<Item = &AnyResource> {
@@ -63,7 +85,7 @@ impl Observed {
                 [self.database_entry(resource, "ApolloPortalDB")].into_iter().chain(environments).collect()
             }
             AnyResource::Environment(_) => vec![self.database_entry(resource, "ApolloConfigDB")],
-            AnyResource::Backup(_) => Vec::new(),
+            _ => Vec::new(),
         };
         Entry { children, ..resource_entry(resource) }
     }
@@ -161,11 +183,31 @@ fn resource_entry(resource: &AnyResource) -> Entry {
         AnyResource::Environment(it) => it.status.clone().map(|it| (it.env, it.common.version, it.advertised_url)),
         AnyResource::Portal(it) => it.status.clone().map(|it| (None, it.common.version, it.url)),
         AnyResource::Backup(it) => it.status.clone().map(|it| (it.env, it.schema_version, it.file)),
+        AnyResource::App(app) => app.status.as_ref().map(|status| {
+            let envs: Vec<_> = app.environments().iter().filter_map(|it| it.env.as_deref()).collect();
+            (Some(envs.join(",")).filter(|envs| !envs.is_empty()), None, status.app_id.clone())
+        }),
+        AnyResource::Config(it) => it.status.clone().map(|it| {
+            let place = it.cluster.zip(it.namespace_name).map(|(cluster, namespace)| format!("{cluster}/{namespace}"));
+            (it.env, it.release.map(|release| format!("release {}", release.id)), place)
+        }),
+        AnyResource::Mirror(it) => it.status.clone().map(|it| {
+            (None, None, it.target_kind.zip(it.target_name).map(|(kind, name)| format!("into {kind} {name}")))
+        }),
     };
     let (env, version, address) = columns.unwrap_or_default();
     let ObjectRef { types, namespace, name } = resource.object_ref();
-    let mut warnings =
-        warnings(resource, &[(ENVIRONMENTS_RESOLVED, False), (MONITORING_READY, False), (ADMIN_TOKEN_SETTLED, False)]);
+    let mut warnings = warnings(
+        resource,
+        &[
+            (ENVIRONMENTS_RESOLVED, False),
+            (MONITORING_READY, False),
+            (ADMIN_TOKEN_SETTLED, False),
+            (PORTAL_READY, False),
+        ],
+    );
+    let drifted = condition::find(resource.conditions(), READY).filter(|ready| ready.reason == reason::DRIFTED);
+    warnings.extend(drifted.map(|ready| ready.problem().to_string()));
     warnings.extend(outage::effect(resource).map(str::to_owned));
     let entry = Entry {
         kind: types.kind,
@@ -232,7 +274,10 @@ fn warnings(resource: &AnyResource, abnormal: &[(&str, ConditionStatus)]) -> Vec
     let found = abnormal
         .iter()
         .filter_map(|(type_, status)| condition::find(resource.conditions(), type_).filter(|it| it.status == *status));
-    found.filter(|it| it.reason != reason::NO_BACKUP_YET).map(|it| it.problem().to_string()).collect()
+    found
+        .filter(|it| ![reason::NO_BACKUP_YET, reason::NO_PORTAL].contains(&it.reason.as_str()))
+        .map(|it| it.problem().to_string())
+        .collect()
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::{
     manifest::Manifest,
     session::{Progress, Session, unexpected},
 };
-use crate::{cli::DownloadArgs, console};
+use crate::console;
 
 /// A name on this machine that is free, as is the name of its manifest.
 pub struct Destination {
@@ -22,10 +22,10 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn choose(args: &DownloadArgs) -> Result<Self> {
-        let name = Path::new(&args.file).file_name().with_context(|| format!("{:?} is no file's name", args.file))?;
-        let is_folder = args.to.is_dir() || args.to.to_string_lossy().ends_with(std::path::is_separator);
-        let path = if is_folder { args.to.join(name) } else { args.to.clone() };
+    pub fn choose(file: &str, to: &Path) -> Result<Self> {
+        let name = Path::new(file).file_name().with_context(|| format!("{file:?} is no file's name"))?;
+        let is_folder = to.is_dir() || to.to_string_lossy().ends_with(std::path::is_separator);
+        let path = if is_folder { to.join(name) } else { to.into() };
         // A manifest that is already there would pass for that of the new file.
         if let Some(taken) = [&path, &Manifest::path_for(&path)].iter().find(|it| it.symlink_metadata().is_ok()) {
             bail!("{} already exists. Remove it, or choose another place with --to", taken.display());
@@ -36,9 +36,8 @@ impl Destination {
     }
 
     /// Downloads the file. It gets its name only once it is whole, checked and on the disk.
-    pub async fn fill(&self, session: &mut Session, args: &DownloadArgs) -> Result<()> {
-        let file = &args.file;
-        let task = Task::Download { file: file.clone(), with_manifest: !args.ignore_manifest };
+    pub async fn fill(&self, session: &mut Session, file: &str, with_manifest: bool) -> Result<()> {
+        let task = Task::Download { file: file.into(), with_manifest };
         let Reply::Found { size, manifest: text } = session.request(task).await? else { return Err(unexpected()) };
         let manifest = text.as_deref().map(|text| Manifest::parse(file, text)).transpose()?;
         manifest.iter().try_for_each(|manifest| manifest.check_size(file, size))?;
@@ -69,7 +68,7 @@ impl Destination {
                 partial.write_all(text.as_bytes())?;
                 commit(partial, &Manifest::path_for(&self.path))?;
             }
-            None if args.ignore_manifest => {}
+            None if !with_manifest => {}
             None => console::warn(format!("{file} has no manifest, so only a restore can tell whether it is whole.")),
         }
         Ok(())
@@ -93,16 +92,9 @@ fn commit(partial: NamedTempFile, path: &Path) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
     use serde_json::json;
 
     use super::*;
-
-    #[derive(Parser)]
-    struct Flags {
-        #[command(flatten)]
-        args: DownloadArgs,
-    }
 
     /// Returns what a pod writes when it sends `stored` with a manifest of the text `whole`.
     fn replies(stored: &str) -> Vec<u8> {
@@ -120,9 +112,9 @@ mod tests {
     #[tokio::test]
     async fn a_file_gets_its_name_only_if_it_is_whole_and_the_name_is_free() {
         let folder = tempfile::tempdir().unwrap();
-        let args = Flags::parse_from(["x", "2030/a.sql.gz", "--to", folder.path().to_str().unwrap()]).args;
-        let destination = Destination::choose(&args).unwrap();
-        let download = async |replies| destination.fill(&mut Session::replaying(replies), &args).await;
+        let file = "2030/a.sql.gz";
+        let destination = Destination::choose(file, folder.path()).unwrap();
+        let download = async |replies| destination.fill(&mut Session::replaying(replies), file, true).await;
         let whole = replies("whole");
         let cut = (0..whole.len()).map(|length| (whole[..length].to_vec(), "ended early"));
         for (replies, cause) in cut.chain([(replies("wrong"), "checksum"), (replies("who"), "it has 3 bytes")]) {
@@ -133,13 +125,16 @@ mod tests {
 
         let path = folder.path().join("a.sql.gz");
         std::fs::write(&path, "appeared meanwhile").unwrap();
-        assert!(Destination::choose(&args).is_err() && download(whole.clone()).await.is_err());
+        assert!(Destination::choose(file, folder.path()).is_err() && download(whole.clone()).await.is_err());
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "appeared meanwhile");
 
         std::fs::remove_file(&path).unwrap();
         download(whole).await.unwrap();
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "whole");
         std::fs::remove_file(&path).unwrap();
-        assert!(Destination::choose(&args).is_err_and(|error| error.to_string().contains("a.sql.gz.json already")));
+        assert!(
+            Destination::choose(file, folder.path())
+                .is_err_and(|error| error.to_string().contains("a.sql.gz.json already"))
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the storage that a command means: from its flags, from manifests, or from resources in the cluster.
 
-use std::{fmt, path::PathBuf};
+use std::fmt;
 
 use anyhow::{Result, bail};
 use apollo_api::{
@@ -14,8 +14,8 @@ use crate::{
     cli::{S3Args, StorageArgs},
     cluster::Cluster,
     console,
+    inputs::new_resource,
     object_ref::ObjectRef,
-    render::new_resource,
     resource::AnyResource,
     schema::{self, FieldError},
     yaml::{self, File},
@@ -62,7 +62,7 @@ pub async fn find(cluster: &Cluster, namespace: Option<&str>, args: &StorageArgs
     let wanted = args.storage_of.as_deref().map(Wanted::parse).transpose()?.unwrap_or_else(Wanted::any);
     let (resources, place) = match args.filename.is_empty() {
         true => (live_resources(cluster, &wanted).await?, format!("namespace {}", cluster.namespace)),
-        false => (resources_in(&read_files(&args.filename)?, &wanted)?, "the files".into()),
+        false => (resources_in(&yaml::read_all(&args.filename)?, &wanted)?, "the files".into()),
     };
     let locate = |resource: &AnyResource| {
         let own = resource.metadata().namespace.as_deref().filter(|name| !name.is_empty());
@@ -179,16 +179,6 @@ async fn live_resources(cluster: &Cluster, wanted: &Wanted<'_>) -> Result<Vec<An
         found.extend(cluster.list_dynamic(kind, &cluster.namespace, "").await?);
     }
     found.iter().filter(|it| wanted.matches(&ObjectRef::from_dynamic(it))).map(AnyResource::parse).collect()
-}
-
-fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
-    let mut files = Vec::new();
-    for path in paths {
-        for path in if path.is_dir() { yaml::files_in(path)? } else { vec![path.clone()] } {
-            files.push(File::read(&path)?);
-        }
-    }
-    Ok(files)
 }
 
 /// Returns the wanted resources in the files. Only their storage must be valid, since nothing else is applied.

@@ -14,4 +14,4 @@ mod run;
 mod session;
 mod upload;
 
-pub use run::run;
+pub use run::{download_backup, run};

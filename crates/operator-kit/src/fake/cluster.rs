@@ -10,7 +10,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::{core::DynamicObject, runtime::watcher::Event};
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use tokio::time::Instant;
+use tokio::{sync::Notify, time::Instant};
 
 use super::server::Server;
 use crate::{
@@ -108,6 +108,7 @@ impl FakeCluster {
             readiness: Arc::new(Readiness::new(Vec::new())),
             term,
             queue: mpsc::unbounded().0,
+            worker_freed: Notify::new(),
             cache: Mutex::default(),
         })
     }

@@ -1006,6 +1006,63 @@ crds:
                   minimum: 0
                   nullable: true
                   type: integer
+                content:
+                  description: |-
+                    Who may manage or mirror this environment's apps with ApolloApps, ApolloConfigs and ApolloConfigMirrors. Default:
+                    only the resources in the environment's own namespace.
+                  nullable: true
+                  properties:
+                    allow:
+                      description: |-
+                        The grants to resources in other Kubernetes namespaces. Resources in the environment's own namespace need none.
+                        Removing a grant stops their writes and their mirrors, and deletes nothing.
+                      items:
+                        description: Lets the resources of some Kubernetes namespaces manage or mirror some apps.
+                        properties:
+                          access:
+                            description: Write allows ApolloApps, ApolloConfigs and ApolloConfigMirrors. Read allows only ApolloConfigMirrors.
+                            enum:
+                            - Read
+                            - Write
+                            type: string
+                          appIds:
+                            description: |-
+                              The ids of the apps that the access is for, compared with case. A `*` stands for any run of characters, as in
+                              `orders*`.
+                            items:
+                              maxLength: 64
+                              pattern: ^[A-Za-z0-9*_.-]+$
+                              type: string
+                            maxItems: 256
+                            minItems: 1
+                            type: array
+                          namespaces:
+                            description: The Kubernetes namespaces that get the access. A `*` stands for any run of characters, as in `team-a-*`.
+                            items:
+                              maxLength: 63
+                              pattern: ^[a-z0-9*-]+$
+                              type: string
+                            maxItems: 256
+                            minItems: 1
+                            type: array
+                        required:
+                        - access
+                        - appIds
+                        - namespaces
+                        type: object
+                      maxItems: 1024
+                      nullable: true
+                      type: array
+                    maxValueLength:
+                      description: |-
+                        The longest value that an ApolloConfig may publish, in UTF-16 units. Set it if you have changed Apollo's own
+                        setting `item.value.length.limit`. Default: 20000, as in Apollo.
+                      format: int32
+                      maximum: 1048576
+                      minimum: 1
+                      nullable: true
+                      type: integer
+                  type: object
                 env:
                   default: DEV
                   description: |-
@@ -5753,6 +5810,956 @@ crds:
       storage: true
       subresources:
         status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: apollo-operator
+    name: apolloapps.k8s.apolloconfig.com
+  spec:
+    group: k8s.apolloconfig.com
+    names:
+      categories:
+      - apollo
+      kind: ApolloApp
+      plural: apolloapps
+      singular: apolloapp
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .status.appId
+        name: App
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].status
+        name: Ready
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        name: Reason
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="PortalReady")].reason
+        name: Portal
+        type: string
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1
+      schema:
+        openAPIV3Schema:
+          description: An ApolloApp creates an app in Apollo's environments and portals, with its clusters, its namespaces and an access key, and keeps a Secret from which the app's pods start. Deleting it deletes nothing in Apollo.
+          properties:
+            spec:
+              description: "The desired state of an ApolloApp: the environments that have the app, and what it consists of in each of them."
+              properties:
+                accessKey:
+                  description: The access key with which the app's clients sign their requests. Each environment has a key of its own.
+                  nullable: true
+                  properties:
+                    enabled:
+                      description: |-
+                        If true, Apollo serves the app only to clients that have a key. Only an explicit false removes the keys that
+                        this resource made. Default: true for an app that this resource created or gave a key, and otherwise false.
+                      nullable: true
+                      type: boolean
+                    overlapSeconds:
+                      description: |-
+                        For how many seconds Apollo still accepts the old key after a rotation has put a new one in the client Secret.
+                        Restart the app's pods within this time. Default: 86400, which is a day.
+                      format: int32
+                      maximum: 31536000
+                      minimum: 0
+                      nullable: true
+                      type: integer
+                  type: object
+                adopt:
+                  description: |-
+                    If true, the resource also manages an app that somebody else has created. Default: false, which leaves such an
+                    app alone and reports `AlreadyExists`.
+                  nullable: true
+                  type: boolean
+                apolloEnvRef:
+                  description: |-
+                    The ApolloEnvironments that have the app. An environment that leaves the list keeps the app, and its client
+                    Secret is deleted.
+                  items:
+                    description: A reference to the ApolloEnvironment that holds an app.
+                    properties:
+                      name:
+                        description: The `metadata.name` of the ApolloEnvironment, which may differ from its `spec.env`.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      namespace:
+                        description: |-
+                          The namespace of the ApolloEnvironment. An environment in another namespace must grant access in its
+                          `spec.content.allow`. Default: the namespace of this resource.
+                        maxLength: 63
+                        nullable: true
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  maxItems: 32
+                  minItems: 1
+                  type: array
+                appId:
+                  description: "The id by which Apollo and its clients know the app. It cannot change. Default: the resource's name."
+                  maxLength: 64
+                  nullable: true
+                  pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                  type: string
+                clusters:
+                  description: The app's Apollo clusters besides `default`. A cluster that leaves the list stays in Apollo.
+                  items:
+                    maxLength: 32
+                    pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                    type: string
+                  maxItems: 256
+                  nullable: true
+                  type: array
+                displayName:
+                  description: |-
+                    The name that the portal shows for the app. Default: a new app gets its id as its name, and an existing app
+                    keeps the name that it has.
+                  maxLength: 128
+                  nullable: true
+                  pattern: ^[^\r\n]*[^\s][^\r\n]*$
+                  type: string
+                namespaces:
+                  description: |-
+                    The Apollo namespaces that the app defines besides `application`. A namespace that leaves the list stays in
+                    Apollo.
+                  items:
+                    description: An Apollo namespace that an app defines.
+                    properties:
+                      name:
+                        description: |-
+                          The whole name of the namespace. One that ends in `.yaml`, `.yml`, `.json`, `.xml` or `.txt` holds one text of
+                          that format, and any other holds keys and values.
+                        maxLength: 32
+                        pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                        type: string
+                      public:
+                        description: |-
+                          If true, every app may read the namespace and override its items. No other app may then define that name. Apollo
+                          cannot change this for a namespace that exists. Default: false.
+                        nullable: true
+                        type: boolean
+                    required:
+                    - name
+                    type: object
+                  maxItems: 1024
+                  nullable: true
+                  type: array
+                openApiToken:
+                  description: A token with which a program can edit and publish this app through the portal's Open API.
+                  nullable: true
+                  properties:
+                    enabled:
+                      description: |-
+                        If true, the token is kept as `TOKEN` in the Secret `<name>-open-api`, and works once `PortalReady` is true.
+                        Deleting that Secret replaces the token, and setting false revokes it. Default: false.
+                      nullable: true
+                      type: boolean
+                  type: object
+                organization:
+                  description: |-
+                    The department under which the portal lists the app. Default: a new app gets `default`, and an existing app
+                    keeps its department.
+                  nullable: true
+                  properties:
+                    id:
+                      description: The id of the department.
+                      maxLength: 32
+                      pattern: ^[^\r\n]*[^\s][^\r\n]*$
+                      type: string
+                    name:
+                      description: "The name that the portal shows for the department. Default: its id."
+                      maxLength: 64
+                      nullable: true
+                      pattern: ^[^\r\n]*[^\s][^\r\n]*$
+                      type: string
+                  required:
+                  - id
+                  type: object
+                owner:
+                  description: |-
+                    The portal user who owns the app, and may edit and publish its configuration there. Default: a new app gets the
+                    portal's first super admin, and an existing app keeps its owner.
+                  nullable: true
+                  properties:
+                    email:
+                      description: |-
+                        The owner's email address, which Apollo stores with the app. Default: a new app gets `unknown@example.invalid`,
+                        and an existing app keeps the address that it has.
+                      maxLength: 256
+                      nullable: true
+                      pattern: ^[^\r\n]*[^\s][^\r\n]*$
+                      type: string
+                    user:
+                      description: The name with which the owner logs in to the portal.
+                      maxLength: 128
+                      pattern: ^[^\r\n]*[^\s][^\r\n]*$
+                      type: string
+                  required:
+                  - user
+                  type: object
+                suspend:
+                  description: "If true, nothing is written for this resource or its ApolloConfigs, to Apollo or to its Secrets. Default: false."
+                  nullable: true
+                  type: boolean
+              required:
+              - apolloEnvRef
+              type: object
+            status:
+              default:
+                observedGeneration: -1
+              description: |-
+                The observed state of an ApolloApp. db-migrator writes `portals` and the condition `PortalReady`, and
+                config-operator writes the rest.
+              properties:
+                appId:
+                  description: The id by which Apollo knows the app.
+                  nullable: true
+                  type: string
+                associatedNamespaces:
+                  description: The public namespaces of other apps that this app's ApolloConfigs override.
+                  items:
+                    type: string
+                  nullable: true
+                  type: array
+                completedKeyRotation:
+                  description: |-
+                    The last value of the annotation `k8s.apolloconfig.com/rotate-access-key` whose new keys are in all the client
+                    Secrets, so that the app's pods can be restarted. A value is shown only if it has at most 253 characters.
+                  nullable: true
+                  type: string
+                conditions:
+                  description: |-
+                    The conditions of the app. `Ready` is true when every environment has the app and its client Secret exists.
+                    `PortalReady` is true when the portals of those environments have it too.
+                  items:
+                    description: One aspect of a resource's state, such as whether it is ready.
+                    properties:
+                      lastTransitionTime:
+                        description: When the condition's `status` last changed. A new reason or message does not move this time.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      message:
+                        default: ""
+                        description: Why the condition has this status, and what to do about it.
+                        type: string
+                      observedGeneration:
+                        description: The `metadata.generation` of the resource when the controller set this condition.
+                        format: int64
+                        nullable: true
+                        type: integer
+                      reason:
+                        default: ""
+                        description: One word for why the condition has this status. Reasons keep their meaning, and any release may add new ones.
+                        type: string
+                      status:
+                        description: "Whether the condition holds: True, False or Unknown."
+                        enum:
+                        - "True"
+                        - "False"
+                        - Unknown
+                        type: string
+                      type:
+                        description: The aspect of the resource that this condition describes, such as `Ready`.
+                        type: string
+                    required:
+                    - status
+                    - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - type
+                  x-kubernetes-list-type: map
+                environments:
+                  description: The state of the app in each environment of `spec.apolloEnvRef`.
+                  items:
+                    description: The state of an app in one environment.
+                    properties:
+                      clientSecret:
+                        description: The name of the Secret that the app's pods load with `envFrom` to read from this environment.
+                        nullable: true
+                        type: string
+                      env:
+                        description: |-
+                          The name by which Apollo knows the environment, such as PRO. It is absent until the environment has been found
+                          and has granted access.
+                        nullable: true
+                        type: string
+                      message:
+                        description: The problem that `reason` names, and what to do about it.
+                        nullable: true
+                        type: string
+                      name:
+                        default: ""
+                        description: The `metadata.name` of the ApolloEnvironment.
+                        type: string
+                      namespace:
+                        default: ""
+                        description: The namespace of the ApolloEnvironment.
+                        type: string
+                      observedGeneration:
+                        description: The `metadata.generation` of the ApolloApp that `reason` is about.
+                        format: int64
+                        nullable: true
+                        type: integer
+                      oldKeyExpiryTime:
+                        description: When the old access key of a rotation stops working. It is absent if there is no old key.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      reason:
+                        default: ""
+                        description: "`Reconciled` if the environment has all that the spec asks for, and otherwise the reason why it does not."
+                        type: string
+                      rowId:
+                        description: |-
+                          The id of the app's row in the environment's database. It is present while this resource manages the app there,
+                          and changes if the app is deleted and created again.
+                        format: int64
+                        nullable: true
+                        type: integer
+                    type: object
+                  nullable: true
+                  type: array
+                observedGeneration:
+                  description: The `metadata.generation` that config-operator last reconciled. It is -1 until it has seen the resource.
+                  format: int64
+                  nullable: true
+                  type: integer
+                openApiTokenSecret:
+                  description: The name of the Secret whose key `TOKEN` holds the Open API token.
+                  nullable: true
+                  type: string
+                portals:
+                  description: The portals to whose databases db-migrator has written the app, or has declined to.
+                  items:
+                    description: The result of writing an app to the database of one portal.
+                    properties:
+                      name:
+                        default: ""
+                        description: The `metadata.name` of the ApolloPortal.
+                        type: string
+                      namespace:
+                        default: ""
+                        description: The namespace of the ApolloPortal.
+                        type: string
+                      reason:
+                        default: ""
+                        description: "`Reconciled` if the app was written, and otherwise the reason why it was not."
+                        type: string
+                      revision:
+                        default: ""
+                        description: A digest of what was to be written. When the digest of the present spec differs, the app is written again.
+                        type: string
+                    type: object
+                  nullable: true
+                  type: array
+              type: object
+          required:
+          - spec
+          title: ApolloApp
+          type: object
+          x-kubernetes-validations:
+          - message: spec.appId cannot change; create another ApolloApp for another app
+            rule: "(has(self.spec.appId) ? self.spec.appId : self.metadata.name) == (has(oldSelf.spec.appId) ? oldSelf.spec.appId : oldSelf.metadata.name)"
+      served: true
+      storage: true
+      subresources:
+        status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: apollo-operator
+    name: apolloconfigs.k8s.apolloconfig.com
+  spec:
+    group: k8s.apolloconfig.com
+    names:
+      categories:
+      - apollo
+      kind: ApolloConfig
+      plural: apolloconfigs
+      singular: apolloconfig
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .status.appId
+        name: App
+        type: string
+      - jsonPath: .status.env
+        name: Env
+        type: string
+      - jsonPath: .status.cluster
+        name: Cluster
+        priority: 1
+        type: string
+      - jsonPath: .status.namespaceName
+        name: Apollo Namespace
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].status
+        name: Ready
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        name: Reason
+        type: string
+      - jsonPath: .status.release.id
+        name: Release
+        priority: 1
+        type: integer
+      - jsonPath: .status.driftCount
+        name: Drift
+        type: integer
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1
+      schema:
+        openAPIV3Schema:
+          description: An ApolloConfig publishes the content of one Apollo namespace of an ApolloApp, in one cluster of one environment. It respects people's drafts, rollbacks and locks. Deleting it deletes nothing in Apollo.
+          properties:
+            spec:
+              description: |-
+                The desired state of an ApolloConfig: which Apollo namespace it is for, what that publishes, and who wins when people
+                publish something else.
+              properties:
+                appRef:
+                  description: The ApolloApp that the Apollo namespace belongs to.
+                  properties:
+                    name:
+                      description: The name of the referenced object, which must be in the same namespace as this resource.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                cluster:
+                  description: "The Apollo cluster, which the app must have. Default: `default`."
+                  maxLength: 32
+                  nullable: true
+                  pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                  type: string
+                content:
+                  description: The whole text of a namespace whose name ends in `.yaml`, `.yml`, `.json`, `.xml` or `.txt`.
+                  maxLength: 1048576
+                  nullable: true
+                  type: string
+                data:
+                  additionalProperties:
+                    maxLength: 1048576
+                    type: string
+                  description: |-
+                    The keys and values of a namespace in the format `properties`. Values are strings, as in a ConfigMap. They win
+                    over those of `dataFrom`.
+                  maxProperties: 5000
+                  nullable: true
+                  type: object
+                dataFrom:
+                  description: |-
+                    ConfigMaps and Secrets that hold keys and values, or the whole text. A change to one of them is published. If
+                    several have the same key, the last wins.
+                  items:
+                    description: A ConfigMap or a Secret with content for an Apollo namespace. Set exactly one of the two fields.
+                    properties:
+                      configMapRef:
+                        description: A ConfigMap in the same namespace as this resource.
+                        nullable: true
+                        properties:
+                          item:
+                            description: |-
+                              The key under which Apollo gets the value of `key`. It may have characters that Kubernetes refuses in a key, as
+                              `servers[0].password` does. Default: the same as `key`.
+                            maxLength: 128
+                            minLength: 1
+                            nullable: true
+                            type: string
+                          key:
+                            description: |-
+                              The one key to take. Default: every key. For an Apollo namespace that holds one text, the default is the key
+                              that is named like that namespace, or else the only key.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: The name of the ConfigMap or the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: item renames one key, so set key too
+                          rule: "!has(self.item) || has(self.key)"
+                      secretRef:
+                        description: A Secret in the same namespace as this resource. Apollo stores its values in clear, and its portal shows them.
+                        nullable: true
+                        properties:
+                          item:
+                            description: |-
+                              The key under which Apollo gets the value of `key`. It may have characters that Kubernetes refuses in a key, as
+                              `servers[0].password` does. Default: the same as `key`.
+                            maxLength: 128
+                            minLength: 1
+                            nullable: true
+                            type: string
+                          key:
+                            description: |-
+                              The one key to take. Default: every key. For an Apollo namespace that holds one text, the default is the key
+                              that is named like that namespace, or else the only key.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: The name of the ConfigMap or the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: item renames one key, so set key too
+                          rule: "!has(self.item) || has(self.key)"
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each entry of dataFrom must set exactly one of configMapRef and secretRef
+                      rule: has(self.configMapRef) != has(self.secretRef)
+                  maxItems: 256
+                  nullable: true
+                  type: array
+                env:
+                  description: The name by which Apollo knows the environment, such as PRO. It may be left out if the app has one environment.
+                  maxLength: 64
+                  nullable: true
+                  pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+                  type: string
+                namespaceName:
+                  description: |-
+                    The Apollo namespace. It is one that the app defines, or another app's public namespace, whose items this content
+                    then overrides. Default: `application`.
+                  maxLength: 32
+                  nullable: true
+                  pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                  type: string
+                policy:
+                  description: How an ApolloConfig shares its Apollo namespace with people.
+                  enum:
+                  - Merge
+                  - Enforce
+                  - Seed
+                  - Observe
+                  nullable: true
+                  type: string
+                suspend:
+                  description: "If true, nothing is published for this resource, and drift is not looked for. Default: false."
+                  nullable: true
+                  type: boolean
+              required:
+              - appRef
+              type: object
+            status:
+              default:
+                observedGeneration: -1
+              description: The observed state of an ApolloConfig. It names keys, and never shows a value.
+              properties:
+                appId:
+                  description: The id of the app that the rest of this status is about.
+                  nullable: true
+                  type: string
+                associated:
+                  description: It is true if the Apollo namespace is another app's public one, whose items this resource overrides.
+                  nullable: true
+                  type: boolean
+                cluster:
+                  description: The Apollo cluster that the rest of this status is about.
+                  nullable: true
+                  type: string
+                conditions:
+                  description: |-
+                    The conditions of the resource. `Ready` is true when Apollo serves what the spec asks for. Under the policy
+                    Observe, it is true when Apollo has been compared with the spec.
+                  items:
+                    description: One aspect of a resource's state, such as whether it is ready.
+                    properties:
+                      lastTransitionTime:
+                        description: When the condition's `status` last changed. A new reason or message does not move this time.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      message:
+                        default: ""
+                        description: Why the condition has this status, and what to do about it.
+                        type: string
+                      observedGeneration:
+                        description: The `metadata.generation` of the resource when the controller set this condition.
+                        format: int64
+                        nullable: true
+                        type: integer
+                      reason:
+                        default: ""
+                        description: One word for why the condition has this status. Reasons keep their meaning, and any release may add new ones.
+                        type: string
+                      status:
+                        description: "Whether the condition holds: True, False or Unknown."
+                        enum:
+                        - "True"
+                        - "False"
+                        - Unknown
+                        type: string
+                      type:
+                        description: The aspect of the resource that this condition describes, such as `Ready`.
+                        type: string
+                    required:
+                    - status
+                    - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - type
+                  x-kubernetes-list-type: map
+                drift:
+                  description: The first 100 keys in which that release differs from what the spec asks for.
+                  items:
+                    description: One key in which a release differs from a spec.
+                    properties:
+                      difference:
+                        default: ""
+                        description: Missing if the release lacks the key, Changed if it has another value, and Extra if it should not have the key.
+                        type: string
+                      key:
+                        default: ""
+                        description: The key of the item. It is `content` in an Apollo namespace that holds one text.
+                        type: string
+                    type: object
+                  nullable: true
+                  type: array
+                driftCount:
+                  description: The number of keys in which that release differs from what the spec asks for.
+                  format: int64
+                  nullable: true
+                  type: integer
+                env:
+                  description: The environment that the rest of this status is about, such as PRO.
+                  nullable: true
+                  type: string
+                managedKeys:
+                  description: The keys that this resource keeps under the policy Merge or Enforce. One that leaves the spec is removed.
+                  items:
+                    type: string
+                  nullable: true
+                  type: array
+                namespaceName:
+                  description: The Apollo namespace that the rest of this status is about.
+                  nullable: true
+                  type: string
+                observedGeneration:
+                  description: The `metadata.generation` that config-operator last reconciled. It is -1 until it has seen the resource.
+                  format: int64
+                  nullable: true
+                  type: integer
+                release:
+                  description: The release that Apollo serves, whoever published it. It is absent until there is one.
+                  nullable: true
+                  properties:
+                    id:
+                      default: 0
+                      description: The id of the release in the environment's database.
+                      format: int64
+                      type: integer
+                    key:
+                      default: ""
+                      description: The release key, by which Apollo's clients tell one release from another.
+                      type: string
+                    publishTime:
+                      description: When the release was published.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    publishedBy:
+                      default: ""
+                      description: The portal user who published the release, or `k8s:<namespace>/<name>` if an ApolloConfig did.
+                      type: string
+                  type: object
+                rollback:
+                  description: The rollback that a person made of this content, until this resource next publishes.
+                  nullable: true
+                  properties:
+                    generation:
+                      default: 0
+                      description: The `metadata.generation` of the resource when the rollback was noticed. A later generation may publish again.
+                      format: int64
+                      type: integer
+                    releaseId:
+                      default: 0
+                      description: The id of the release that was rolled back.
+                      format: int64
+                      type: integer
+                    settled:
+                      default: false
+                      description: Whether Apollo has agreed with the spec since, so that the rollback no longer holds anything back.
+                      type: boolean
+                  type: object
+                seededKeys:
+                  description: The keys that the policy Seed has written or found, and does not write again.
+                  items:
+                    type: string
+                  nullable: true
+                  type: array
+              type: object
+          required:
+          - spec
+          title: ApolloConfig
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: apollo-operator
+    name: apolloconfigmirrors.k8s.apolloconfig.com
+  spec:
+    group: k8s.apolloconfig.com
+    names:
+      categories:
+      - apollo
+      kind: ApolloConfigMirror
+      plural: apolloconfigmirrors
+      singular: apolloconfigmirror
+    scope: Namespaced
+    versions:
+    - additionalPrinterColumns:
+      - jsonPath: .status.targetKind
+        name: Kind
+        type: string
+      - jsonPath: .status.targetName
+        name: Target
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].status
+        name: Ready
+        type: string
+      - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        name: Reason
+        type: string
+      - jsonPath: .status.updateTime
+        name: Updated
+        type: date
+      - jsonPath: .metadata.creationTimestamp
+        name: Age
+        type: date
+      name: v1
+      schema:
+        openAPIV3Schema:
+          description: An ApolloConfigMirror copies what Apollo publishes for an app into a ConfigMap or a Secret, for pods that have no Apollo client. It keeps the last good content while Apollo is away.
+          properties:
+            spec:
+              description: "The desired state of an ApolloConfigMirror: what it reads from Apollo, and where it puts that."
+              properties:
+                accessKeySecretRef:
+                  description: |-
+                    The Secret that holds the app's access key, such as the client Secret of an ApolloApp. The default key is
+                    `APOLLO_ACCESS_KEY_SECRET`. Default: requests are not signed.
+                  nullable: true
+                  properties:
+                    key:
+                      description: The key in the Secret that holds the value. The description of the parent field gives the default key.
+                      maxLength: 253
+                      nullable: true
+                      pattern: ^[-._a-zA-Z0-9]+$
+                      type: string
+                    name:
+                      description: The name of the Secret, which must be in the same namespace as this resource.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                apolloEnvRef:
+                  description: The ApolloEnvironment to read from.
+                  properties:
+                    name:
+                      description: The `metadata.name` of the ApolloEnvironment, which may differ from its `spec.env`.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    namespace:
+                      description: |-
+                        The namespace of the ApolloEnvironment. An environment in another namespace must grant access in its
+                        `spec.content.allow`. Default: the namespace of this resource.
+                      maxLength: 63
+                      nullable: true
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                appId:
+                  description: "The id of the app to read. The app needs no ApolloApp. Default: the resource's name."
+                  maxLength: 64
+                  nullable: true
+                  pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                  type: string
+                cluster:
+                  description: |-
+                    The Apollo cluster to read. As for any client, a namespace with no release there comes from the cluster
+                    `default`. Default: `default`.
+                  maxLength: 32
+                  nullable: true
+                  pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                  type: string
+                namespaceNames:
+                  description: "The Apollo namespaces to read. Each must have a release. Default: `application`."
+                  items:
+                    maxLength: 32
+                    pattern: ^[A-Za-z0-9_-][A-Za-z0-9_.-]*$
+                    type: string
+                  maxItems: 64
+                  minItems: 1
+                  nullable: true
+                  type: array
+                suspend:
+                  description: "If true, Apollo is not read, and the target stays as it is. Default: false."
+                  nullable: true
+                  type: boolean
+                target:
+                  description: |-
+                    The ConfigMap or the Secret to create. It is deleted with this resource. An object that this resource did not
+                    create is never taken over.
+                  nullable: true
+                  properties:
+                    kind:
+                      description: The kinds of object that a mirror can fill.
+                      enum:
+                      - ConfigMap
+                      - Secret
+                      nullable: true
+                      type: string
+                    layout:
+                      description: How a mirror turns Apollo namespaces into keys.
+                      enum:
+                      - Files
+                      - Keys
+                      nullable: true
+                      type: string
+                    name:
+                      description: "The name of the target, in the same namespace as this resource. Default: the resource's name."
+                      maxLength: 253
+                      nullable: true
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  type: object
+              required:
+              - apolloEnvRef
+              type: object
+            status:
+              default:
+                observedGeneration: -1
+              description: The observed state of an ApolloConfigMirror. It never shows a value.
+              properties:
+                conditions:
+                  description: The conditions of the mirror. `Ready` is true while the target has what Apollo serves.
+                  items:
+                    description: One aspect of a resource's state, such as whether it is ready.
+                    properties:
+                      lastTransitionTime:
+                        description: When the condition's `status` last changed. A new reason or message does not move this time.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      message:
+                        default: ""
+                        description: Why the condition has this status, and what to do about it.
+                        type: string
+                      observedGeneration:
+                        description: The `metadata.generation` of the resource when the controller set this condition.
+                        format: int64
+                        nullable: true
+                        type: integer
+                      reason:
+                        default: ""
+                        description: One word for why the condition has this status. Reasons keep their meaning, and any release may add new ones.
+                        type: string
+                      status:
+                        description: "Whether the condition holds: True, False or Unknown."
+                        enum:
+                        - "True"
+                        - "False"
+                        - Unknown
+                        type: string
+                      type:
+                        description: The aspect of the resource that this condition describes, such as `Ready`.
+                        type: string
+                    required:
+                    - status
+                    - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - type
+                  x-kubernetes-list-type: map
+                observedGeneration:
+                  description: The `metadata.generation` that config-operator last reconciled. It is -1 until it has seen the resource.
+                  format: int64
+                  nullable: true
+                  type: integer
+                releases:
+                  description: The release that the target has of each Apollo namespace.
+                  items:
+                    description: The release that a mirror has of one Apollo namespace.
+                    properties:
+                      namespaceName:
+                        default: ""
+                        description: The name of the Apollo namespace.
+                        type: string
+                      releaseKey:
+                        default: ""
+                        description: The release key that Apollo gave. A public namespace with overrides has two, joined by `+`.
+                        type: string
+                    type: object
+                  nullable: true
+                  type: array
+                staleSince:
+                  description: |-
+                    The last time at which the target was known to have what Apollo serves. It is present only while the mirror
+                    cannot follow Apollo, and so says how old the target's content may be.
+                  format: date-time
+                  nullable: true
+                  type: string
+                targetKind:
+                  description: The kind of the object that was last filled.
+                  nullable: true
+                  type: string
+                targetName:
+                  description: The name of the object that was last filled.
+                  nullable: true
+                  type: string
+                updateTime:
+                  description: When the target got these releases.
+                  format: date-time
+                  nullable: true
+                  type: string
+              type: object
+          required:
+          - spec
+          title: ApolloConfigMirror
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
 userRoles:
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
@@ -5769,6 +6776,9 @@ userRoles:
     - apolloportals
     - apollos
     - apollobackups
+    - apolloapps
+    - apolloconfigs
+    - apolloconfigmirrors
     verbs:
     - get
     - list
@@ -5794,6 +6804,9 @@ userRoles:
     - apolloportals
     - apollos
     - apollobackups
+    - apolloapps
+    - apolloconfigs
+    - apolloconfigmirrors
     verbs:
     - create
     - update

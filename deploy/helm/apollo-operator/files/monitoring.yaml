@@ -15,7 +15,7 @@ alerts:
         annotations:
           description: Apollo keeps running, but the controller does not heal or change it. Look at the controller's pods.
           summary: No pod behind {{ $labels.namespace }}/{{ $labels.job }} answers.
-        expr: max by (namespace, job) (up{job=~"(env-operator|portal-operator|db-migrator)-metrics"}) == 0
+        expr: max by (namespace, job) (up{job=~"(env-operator|portal-operator|db-migrator|config-operator)-metrics"}) == 0
         for: 5m
         labels:
           severity: warning

@@ -35,12 +35,16 @@ impl Package {
 
     /// Returns one package for each controller.
     ///
-    /// OLM lets only one package own a CRD, so each CRD goes to the first controller that reconciles its kind.
+    /// OLM lets only one package own a CRD, so each CRD goes to the first controller that reconciles its kind and
+    /// does not merely borrow it.
     pub fn singles() -> Vec<Self> {
         let mut unowned = crds::all();
         let single = |controller: PackagedController| {
             let reconciles = |crd: &mut Crd| {
-                let mut types = controller.declaration.reconciled_types();
+                let mut types = controller
+                    .declaration
+                    .reconciled_types()
+                    .filter(|it| !controller.borrowed_kinds.contains(&it.kind()));
                 types.any(|type_| type_.group() == crd.spec.group && type_.kind() == crd.spec.names.kind)
             };
             Self {

@@ -1005,6 +1005,63 @@ spec:
                 minimum: 0
                 nullable: true
                 type: integer
+              content:
+                description: |-
+                  Who may manage or mirror this environment's apps with ApolloApps, ApolloConfigs and ApolloConfigMirrors. Default:
+                  only the resources in the environment's own namespace.
+                nullable: true
+                properties:
+                  allow:
+                    description: |-
+                      The grants to resources in other Kubernetes namespaces. Resources in the environment's own namespace need none.
+                      Removing a grant stops their writes and their mirrors, and deletes nothing.
+                    items:
+                      description: Lets the resources of some Kubernetes namespaces manage or mirror some apps.
+                      properties:
+                        access:
+                          description: Write allows ApolloApps, ApolloConfigs and ApolloConfigMirrors. Read allows only ApolloConfigMirrors.
+                          enum:
+                          - Read
+                          - Write
+                          type: string
+                        appIds:
+                          description: |-
+                            The ids of the apps that the access is for, compared with case. A `*` stands for any run of characters, as in
+                            `orders*`.
+                          items:
+                            maxLength: 64
+                            pattern: ^[A-Za-z0-9*_.-]+$
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        namespaces:
+                          description: The Kubernetes namespaces that get the access. A `*` stands for any run of characters, as in `team-a-*`.
+                          items:
+                            maxLength: 63
+                            pattern: ^[a-z0-9*-]+$
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                      required:
+                      - access
+                      - appIds
+                      - namespaces
+                      type: object
+                    maxItems: 1024
+                    nullable: true
+                    type: array
+                  maxValueLength:
+                    description: |-
+                      The longest value that an ApolloConfig may publish, in UTF-16 units. Set it if you have changed Apollo's own
+                      setting `item.value.length.limit`. Default: 20000, as in Apollo.
+                    format: int32
+                    maximum: 1048576
+                    minimum: 1
+                    nullable: true
+                    type: integer
+                type: object
               env:
                 default: DEV
                 description: |-

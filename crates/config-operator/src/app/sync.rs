@@ -1,0 +1,94 @@
+//! Reads an app from one environment's admin service, and carries out the plans for it.
+
+use apollo_api::{ApolloApp, Problem};
+use apollo_client::{AdminService, App, Result};
+use k8s_openapi::jiff::Timestamp;
+use operator_kit::random_text;
+
+use super::{
+    access_keys::{self, DeliveredKey, KeyPlan, KeyPolicy, KeyStep},
+    desired::DesiredApp,
+    plan::{AppStep, ObservedApp, plan},
+};
+use crate::sync_error::SyncError;
+
+const KEY_LENGTH: usize = 32;
+
+/// An app that this resource manages in an environment.
+pub struct SyncedApp {
+    pub row_id: i64,
+    pub keys: KeyPlan,
+    /// Why the app still lacks something that its spec asks for.
+    pub obstacle: Option<Problem>,
+}
+
+pub async fn sync(
+    admin: &AdminService,
+    desired: &DesiredApp,
+    key_policy: &KeyPolicy,
+    delivered: Option<&DeliveredKey>,
+) -> Result<SyncedApp, SyncError> {
+    let observed = observe(admin, desired).await?;
+    let plan = plan(desired, &observed)?;
+    let app = apply(admin, desired, plan.steps).await?.or(observed.app).unwrap_or_default();
+
+    let (is_own_app, all_keys) = (app.created_by == desired.author, admin.access_keys(&desired.id).await?);
+    let mut keys =
+        access_keys::plan(key_policy, is_own_app, &all_keys, delivered, random_text(KEY_LENGTH), Timestamp::now());
+    for step in std::mem::take(&mut keys.steps) {
+        let DesiredApp { id, author, .. } = desired;
+        match step {
+            KeyStep::Create(key) => admin.create_access_key(id, &key.secret, &key.author).await?,
+            KeyStep::Enforce(key) => admin.enforce_access_key(id, key, author).await?,
+            KeyStep::Disable(key) => admin.disable_access_key(id, key, author).await?,
+            KeyStep::Delete(key) => admin.delete_access_key(id, key, author).await?,
+        }
+    }
+    let obstacle = keys.is_blocked.then(access_keys::too_many_keys).or(plan.obstacle);
+    Ok(SyncedApp { row_id: app.id, keys, obstacle })
+}
+
+/// Returns `Some(true)` if applying `app` would give it an access key, and `Some(false)` if that would take its key away.
+pub async fn key_change(
+    admin: &AdminService,
+    app: &ApolloApp,
+    desired: &DesiredApp,
+    observed: &ObservedApp,
+) -> Result<Option<bool>> {
+    let is_own_app = observed.app.as_ref().is_none_or(|app| app.created_by == desired.author);
+    let (policy, keys) = (KeyPolicy::of(app, &desired.author), admin.access_keys(&desired.id).await?);
+    let plan = access_keys::plan(&policy, is_own_app, &keys, None, String::new(), Timestamp::now());
+    Ok((!plan.steps.is_empty()).then_some(plan.key.is_some()))
+}
+
+/// Reads only what `desired` speaks of.
+pub async fn observe(admin: &AdminService, desired: &DesiredApp) -> Result<ObservedApp> {
+    let mut observed = ObservedApp { app: admin.app(&desired.id).await?, ..ObservedApp::default() };
+    if observed.app.is_some() && !desired.clusters.is_empty() {
+        observed.clusters = admin.clusters(&desired.id).await?;
+    }
+    if observed.app.is_some() && !desired.namespaces.is_empty() {
+        observed.namespaces = admin.app_namespaces(&desired.id).await?;
+    }
+    for wanted in &desired.namespaces {
+        let is_defined = observed.namespaces.iter().any(|it| it.name.eq_ignore_ascii_case(&wanted.name));
+        if !is_defined && admin.has_public_namespace(&wanted.name).await? {
+            observed.taken_names.push(wanted.name.clone());
+        }
+    }
+    Ok(observed)
+}
+
+/// Returns the app if the steps created it.
+pub async fn apply(admin: &AdminService, desired: &DesiredApp, steps: Vec<AppStep>) -> Result<Option<App>> {
+    let (DesiredApp { id, author, .. }, mut created) = (desired, None);
+    for step in steps {
+        match step {
+            AppStep::Create(app) => created = Some(admin.create_app(&app, author).await?),
+            AppStep::Update(app) => admin.update_app(&app, author).await?,
+            AppStep::CreateCluster(name) => admin.create_cluster(id, &name, author).await?,
+            AppStep::DefineNamespace(namespace) => admin.define_namespace(id, &namespace, author).await?,
+        }
+    }
+    Ok(created)
+}

@@ -1,0 +1,3 @@
+//! The controller's name.
+
+pub const NAME: &str = "config-operator";

@@ -1,0 +1,228 @@
+//! The `restore-app` command, which publishes one app's releases again as a backup has them.
+//!
+//! Each namespace that differs gets one new release, so the restore itself can be rolled back in the portal.
+
+use anyhow::{Context, Result, bail};
+use apollo_api::{
+    ApolloApp, ApolloBackup, ApolloConfig, ApolloEnvironment, AppOrganization, AppOwner, ConfigPolicy, DEFAULT_CLUSTER,
+    DEFAULT_NAMESPACE, KeyDrift, SourceKind, canonical_env, reason,
+};
+use apollo_client::{AccessKey, NamespacePath, Values};
+use config_operator::{
+    SyncError,
+    app::{self, DesiredApp},
+    config::{self, DesiredConfig, ObservedNamespace, Record},
+};
+use kube::ResourceExt;
+
+use super::{
+    admin::{Admin, environment_refs},
+    backed_up_app::BackedUpApp,
+    changes,
+    manifests::Manifests,
+    secrets::looks_secret,
+};
+use crate::{
+    cli::RestoreAppArgs,
+    cluster::{ALL_NAMESPACES, ApiError, Cluster},
+    console, environments,
+    object_ref::ObjectRef,
+    storage,
+};
+
+/// The name that Apollo stores with what this command writes.
+const AUTHOR: &str = "kubectl-apollo";
+
+pub async fn restore_app(cluster: &Cluster, args: &RestoreAppArgs) -> Result<()> {
+    let (environment, mut backup) = read(cluster, args).await?;
+    backup.snapshot.keep_only(&args.namespace_names)?;
+    if let Some(format) = args.output {
+        let mut manifests = Manifests::new(ConfigPolicy::Enforce, true);
+        manifests.add_app(&[(&environment, backup.snapshot)]);
+        manifests.warnings.iter().for_each(console::warn);
+        return console::print_objects(&manifests.objects, format);
+    }
+    let (admin, configs) = (Admin::connect(cluster, environment).await?, readable_configs(cluster).await?);
+    restore_structure(&admin, &backup, args.dry_run).await?;
+    let origin =
+        backup.description.as_ref().map_or("a dump".into(), |it| format!("the backup of {}", it.snapshot_time));
+    let mut errors = Vec::new();
+    for (path, values) in backup.snapshot.releases {
+        let desired = desired_config(path, values, &origin);
+        let restored = restore_release(cluster, &admin, &configs, desired.clone(), args.dry_run).await;
+        errors.extend(restored.err().map(|error| format!("{} is not restored: {error:#}", desired.path)));
+    }
+    console::fail_if_any(errors)
+}
+
+/// Returns the environment to publish in, and the app as the backup has it.
+async fn read(cluster: &Cluster, args: &RestoreAppArgs) -> Result<(ApolloEnvironment, BackedUpApp)> {
+    let backup = match &args.backup {
+        Some(name) => {
+            let found = cluster.get_custom::<ApolloBackup>(&cluster.namespace, name).await?;
+            Some(found.with_context(|| format!("namespace {} has no ApolloBackup {name}", cluster.namespace))?)
+        }
+        None => None,
+    };
+    if backup.as_ref().is_some_and(|it| it.spec.source.kind == SourceKind::ApolloPortal) {
+        bail!("that is the backup of a portal, and configuration is in the backup of an environment");
+    }
+    let source = backup.as_ref().map(|backup| backup.spec.source.name.as_str());
+    let environment = environments::find(cluster, args.environment.as_deref().or(source)).await?;
+    let folder = tempfile::tempdir()?;
+    let path = match &backup {
+        Some(backup) => storage::download_backup(cluster, backup, &args.pod, folder.path()).await?,
+        None => args.file.clone().unwrap_or_default(),
+    };
+    let sha256 = backup.as_ref().and_then(|backup| backup.status.as_ref()?.sha256.as_deref());
+    let app = BackedUpApp::read(&path, sha256, &args.app_id).await?;
+    let (env, backed_up_env) =
+        (canonical_env(&environment.spec.env), app.description.as_ref().and_then(|it| it.env.as_ref()));
+    if let Some(other) = backed_up_env.filter(|other| **other != env && args.environment.is_none()) {
+        bail!(
+            "the backup is of {other}, and {} is {env}. If you mean that, name it with --environment",
+            ObjectRef::from_obj(&environment)
+        );
+    }
+    Ok((environment, app))
+}
+
+/// Creates the app, and the clusters and namespaces of the releases, where they no longer exist.
+async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool) -> Result<()> {
+    let (snapshot, old) = (&backup.snapshot, backup.snapshot.app.clone());
+    let paths = || snapshot.releases.keys();
+    let mut desired = DesiredApp {
+        id: old.app_id.clone(),
+        author: AUTHOR.into(),
+        adopts: true,
+        clusters: snapshot
+            .clusters
+            .iter()
+            .filter(|it| *it != DEFAULT_CLUSTER && paths().any(|path| path.cluster == **it))
+            .cloned()
+            .collect(),
+        namespaces: snapshot
+            .namespaces
+            .iter()
+            .filter(|it| it.name != DEFAULT_NAMESPACE && paths().any(|path| path.name == it.name))
+            .cloned()
+            .collect(),
+        ..DesiredApp::default()
+    };
+    let observed = app::observe(admin, &desired).await?;
+    let mut keys = &[][..];
+    if observed.app.is_none() {
+        // The app gets its old author back, so that the ApolloApp which made it still knows it for its own.
+        desired.author = Some(old.created_by).filter(|name| !name.is_empty()).unwrap_or(desired.author);
+        desired.name = Some(old.name);
+        desired.owner =
+            Some(AppOwner { user: old.owner_name, email: Some(old.owner_email).filter(|it| !it.is_empty()) });
+        desired.organization = Some(AppOrganization { id: old.org_id, name: Some(old.org_name) });
+        // An app that needed a key must not come back open to everyone.
+        if !admin.access_keys(&desired.id).await?.iter().any(AccessKey::is_enforcing) {
+            keys = &backup.access_keys;
+        }
+        console::note(
+            "notice: if the portal has lost the app too, apply an ApolloApp with `adopt: true` to put it back there.",
+        );
+    }
+    let plan = app::plan(&desired, &observed)?;
+    plan.obstacle.iter().for_each(console::warn);
+    let lines = changes::of_app(None, &plan.steps).into_iter().chain(keys.iter().map(|_| "+access key".into()));
+    if !is_dry_run {
+        for (secret, author) in keys {
+            admin.create_access_key(&desired.id, secret, author).await?;
+        }
+        app::apply(admin, &desired, plan.steps).await?;
+    }
+    lines.into_iter().try_for_each(console::print)
+}
+
+fn desired_config(path: NamespacePath, values: Values, origin: &str) -> DesiredConfig {
+    DesiredConfig {
+        path,
+        values,
+        policy: ConfigPolicy::Enforce,
+        identity: AUTHOR.into(),
+        generation: 0,
+        release_name: "restore-app".into(),
+        release_comment: format!("Restored from {origin}"),
+    }
+}
+
+async fn restore_release(
+    cluster: &Cluster,
+    admin: &Admin,
+    configs: &[ApolloConfig],
+    mut desired: DesiredConfig,
+    is_dry_run: bool,
+) -> Result<()> {
+    let observed = match config::observe(admin, &desired, &Record::default()).await {
+        Err(SyncError::Problem(_)) if is_dry_run => ObservedNamespace::default(),
+        other => other?,
+    };
+    let (place, drift) =
+        (format!("{} in {}", desired.path, admin.env), config::drift(observed.published(), &desired.values));
+    if drift.is_empty() {
+        return console::print(format!("{place} is as the backup has it."));
+    }
+    require_unmanaged(cluster, admin, configs, &desired.path, &drift).await?;
+    // Asking for the restore overrules an earlier rollback of this content, as a new generation of a spec does.
+    let record = config::plan(&desired, &Record::default(), &observed).record;
+    desired.generation += 1;
+    if is_dry_run {
+        let lines = changes::of_release(&desired.path.name, observed.published(), &desired.values, looks_secret);
+        console::print(format!("--- {place}\n+++ the backup\n{}", lines.join("\n")))?;
+        return Ok(config::plan(&desired, &record, &observed).obstacle.map_or(Ok(()), Err)?);
+    }
+    match config::sync(admin, &desired, record).await?.obstacle {
+        None => console::print(format!("{place} has a new release, which {}.", changes::summary(&drift))),
+        Some(problem) if problem.reason == reason::UNPUBLISHED_DRAFTS => {
+            bail!(
+                "somebody has edits there that are not published. Publish or revoke them in the portal, and try again"
+            )
+        }
+        Some(problem) => Err(problem.into()),
+    }
+}
+
+async fn readable_configs(cluster: &Cluster) -> Result<Vec<ApolloConfig>> {
+    match cluster.list_custom(ALL_NAMESPACES, "").await {
+        Err(error) if ApiError::has_code(&error, ApiError::FORBIDDEN) => {
+            cluster.list_custom(&cluster.namespace, "").await
+        }
+        other => other,
+    }
+}
+
+/// Fails if an ApolloConfig would undo the restore at once.
+async fn require_unmanaged(
+    cluster: &Cluster,
+    admin: &Admin,
+    configs: &[ApolloConfig],
+    path: &NamespacePath,
+    drift: &[KeyDrift],
+) -> Result<()> {
+    for config in configs.iter().filter(|config| config.spec.suspend != Some(true)) {
+        let managed = Record::of(config.status.as_ref(), &admin.env, path).managed_keys;
+        let would_undo = match config.spec.policy() {
+            ConfigPolicy::Merge => drift.iter().any(|it| managed.contains(&it.key)),
+            ConfigPolicy::Enforce => !managed.is_empty(),
+            ConfigPolicy::Seed | ConfigPolicy::Observe => false,
+        };
+        if would_undo
+            && let Some(app) = cluster
+                .get_custom::<ApolloApp>(&config.namespace().unwrap_or_default(), &config.spec.app_ref.name)
+                .await?
+            && app.spec.suspend != Some(true)
+            && environment_refs(&app).contains(&ObjectRef::from_obj(&admin.environment))
+        {
+            bail!(
+                "{} would publish its own content again. Set its spec.suspend first, or change it: `-o yaml` prints the \
+                 backup's content",
+                ObjectRef::from_obj(config)
+            );
+        }
+    }
+    Ok(())
+}

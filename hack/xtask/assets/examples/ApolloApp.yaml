@@ -1,0 +1,5 @@
+apiVersion: k8s.apolloconfig.com/v1
+kind: ApolloApp
+metadata: {name: orders}
+spec:
+  apolloEnvRef: [{name: dev}]
