@@ -8,7 +8,8 @@ use crate::json::{items, name, text};
 use crate::kstatus::conditions;
 use crate::namespace::Namespace;
 
-const OURS: [&str; 4] = ["Apollo", "ApolloEnvironment", "ApolloPortal", "ApolloBackup"];
+const OURS: [&str; 7] =
+    ["Apollo", "ApolloEnvironment", "ApolloPortal", "ApolloBackup", "ApolloApp", "ApolloConfig", "ApolloConfigMirror"];
 const BUILT_IN: [&str; 5] = ["Deployment", "StatefulSet", "Job", "PersistentVolumeClaim", "Pod"];
 const NAMED_ONLY: [&str; 4] = ["Service", "Ingress", "Secret", "ConfigMap"];
 const TAIL: usize = 20;

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
+use super::admin_proxy::AdminProxy;
 use super::proxy::{self, Faults, Proxy};
 use super::supervisor::Supervisor;
 use crate::cluster::runtime;
@@ -33,6 +34,15 @@ pub struct Controllers {
 impl Controllers {
     /// Starts the controllers, with no faults.
     pub fn start(namespace: &Namespace) -> Self {
+        Self::start_with(namespace, None)
+    }
+
+    /// Starts the controllers, and also puts a proxy between config-operator and one environment's admin service.
+    pub fn start_with_admin_proxy(namespace: &Namespace, environment: &str) -> Self {
+        Self::start_with(namespace, Some(AdminProxy::bind(namespace.name(), environment)))
+    }
+
+    fn start_with(namespace: &Namespace, mut admin_proxy: Option<AdminProxy>) -> Self {
         let job_image = installed_image("db-migrator");
         let mut controllers = Self {
             proxies: Vec::new(),
@@ -41,12 +51,12 @@ impl Controllers {
             quiet_since: Mutex::new((Vec::new(), Instant::now())),
         };
         for name in controller_names() {
-            controllers.add(name, namespace.name(), &job_image);
+            controllers.add(name, namespace.name(), &job_image, admin_proxy.take_if(|_| name == "config-operator"));
         }
         controllers
     }
 
-    fn add(&mut self, name: &'static str, namespace: &str, job_image: &str) {
+    fn add(&mut self, name: &'static str, namespace: &str, job_image: &str, admin_proxy: Option<AdminProxy>) {
         let listener = runtime().block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))).unwrap();
         let kubeconfig = json!({
             "clusters": [{"name": "proxy", "cluster": {"server": format!("http://{}", listener.local_addr().unwrap())}}],
@@ -57,7 +67,9 @@ impl Controllers {
         let path = self.folder.path().join(name);
         fs::write(path.with_extension("json"), kubeconfig.to_string()).unwrap();
         let log = File::create(path.with_extension("log")).unwrap();
-        let mut command = Command::new(name);
+        let mut command = admin_proxy
+            .as_ref()
+            .map_or_else(|| Command::new(name), |it| it.command(name, &path.with_extension("hosts")));
         command.args((name == "db-migrator").then_some("controller")).stdout(log.try_clone().unwrap()).stderr(log);
         command.env("KUBECONFIG", path.with_extension("json")).envs([
             ("WATCH_NAMESPACES", namespace),
@@ -77,6 +89,7 @@ impl Controllers {
             writing: tokio::sync::Mutex::default(),
         });
         self.proxies.push(proxy.clone());
+        self.tasks.extend(admin_proxy.map(|admin| runtime().spawn(admin.serve(proxy.clone()))));
         let routes = axum::Router::new().fallback(proxy::serve).with_state(proxy.clone());
         self.tasks.push(runtime().spawn(async move { axum::serve(listener, routes).await.unwrap() }));
         self.tasks.push(runtime().spawn(async move {

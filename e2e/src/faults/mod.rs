@@ -1,6 +1,7 @@
 //! Fault injection. The controllers run as child processes, each behind a proxy that can disturb it, and a history
 //! records every change that they make.
 
+mod admin_proxy;
 mod controllers;
 mod history;
 mod proxy;

@@ -22,6 +22,8 @@ pub struct Faults {
     pub crashes: Crashes,
     /// The percentage of requests and watch events that go wrong.
     pub percent: u64,
+    /// The percentage of config-operator's writes to Apollo whose reply is lost.
+    pub lost_apollo_replies: u64,
     /// The seed that decides which of them go wrong, and how.
     pub seed: u64,
 }
@@ -78,6 +80,19 @@ pub struct ProxyState {
     pub injected: BTreeMap<String, usize>,
     /// How many requests and events of each category have come by.
     seen: BTreeMap<String, u64>,
+}
+
+impl ProxyState {
+    /// Returns a random number. For a given seed, the nth request of a category always gets the same one, however other
+    /// requests interleave with it.
+    fn roll(&mut self, controller: &str, category: String) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.faults.seed, controller, &category).hash(&mut hasher);
+        let count = self.seen.entry(category).or_default();
+        *count += 1;
+        count.hash(&mut hasher);
+        hasher.finish()
+    }
 }
 
 pub struct Proxy {
@@ -148,7 +163,18 @@ impl Proxy {
         Some(reply.map(Body::new).map(|body| if is_watch { self.relay(body, resource) } else { body }))
     }
 
-    fn count_write(&self) {
+    /// Decides whether the reply to a request that Apollo has carried out is lost. Of the reads, a tenth as many are.
+    pub fn loses_reply_of_apollo(&self, is_write: bool) -> bool {
+        let mut state = self.state();
+        let percent = state.faults.lost_apollo_replies / if is_write { 1 } else { 10 };
+        let is_lost = state.roll(self.name, format!("Apollo {is_write}")) % 100 < percent;
+        if is_lost {
+            *state.injected.entry(format!("LostApollo{}", if is_write { "Write" } else { "Read" })).or_default() += 1;
+        }
+        is_lost
+    }
+
+    pub fn count_write(&self) {
         let mut state = self.state();
         state.writes += 1;
         let crashes = [Crashes::AfterEveryWrite, Crashes::AfterWrite(state.writes - state.earlier_writes)];
@@ -187,15 +213,10 @@ impl Proxy {
         Body::from_stream(lines)
     }
 
-    /// Picks the fault for a request or event, if it is to have one. For a given seed, the nth request of a category
-    /// always gets the same fault, however other requests interleave with it.
+    /// Picks the fault for a request or event, if it is to have one.
     fn pick_fault(&self, category: String, choices: &[Fault]) -> Option<Fault> {
-        let (mut state, mut hasher) = (self.state(), DefaultHasher::new());
-        (state.faults.seed, self.name, &category).hash(&mut hasher);
-        let count = state.seen.entry(category).or_default();
-        *count += 1;
-        count.hash(&mut hasher);
-        let dice = hasher.finish();
+        let mut state = self.state();
+        let dice = state.roll(self.name, category);
         let fault = (dice % 100 < state.faults.percent).then(|| choices[(dice / 100) as usize % choices.len()])?;
         *state.injected.entry(format!("{fault:?}")).or_default() += 1;
         Some(fault)
@@ -218,6 +239,6 @@ fn refusal(code: u16) -> Response {
     (StatusCode::from_u16(code).unwrap(), axum::Json(status(code))).into_response()
 }
 
-fn broken_connection() -> Response {
+pub fn broken_connection() -> Response {
     Response::new(Body::from_stream(stream::iter([Err::<Bytes, _>(std::io::Error::other("broken"))])))
 }

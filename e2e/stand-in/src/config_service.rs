@@ -7,12 +7,14 @@ use std::time::Duration;
 use anyhow::Result;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 
+use crate::access::{Access, require_signature};
 use crate::release_messages::ReleaseMessages;
 use crate::releases::{Release, Releases};
 use crate::server::Server;
@@ -27,13 +29,15 @@ pub async fn routes(server: Arc<Server>) -> Result<Router> {
         println!("Advertising as {service} service: {:?}", advertised(&server, service)?);
     }
     let messages = ReleaseMessages::start(server.clone()).await?;
-    let releases = Releases::start(server.clone(), messages.subscribe())?;
+    let access = Access::start(server.clone()).await?;
+    let releases = Releases::start(server.clone(), access.clone(), messages.subscribe())?;
     Ok(Router::new()
-        .route("/services/{service}", get(services).with_state(server.clone()))
         .route("/configs/{appId}/{clusterName}/{namespace}", get(configs))
         .route("/configfiles/{app}/{cluster}/{namespace}", get(properties_file))
         .route("/configfiles/json/{app}/{cluster}/{namespace}", get(json_file))
-        .route("/notifications/v2", get(notifications).with_state((server, messages)))
+        .route("/notifications/v2", get(notifications).with_state((server.clone(), messages, access.clone())))
+        .route_layer(from_fn_with_state(access, require_signature))
+        .route("/services/{service}", get(services).with_state(server))
         .with_state(releases))
 }
 
@@ -76,7 +80,7 @@ async fn properties_file(State(releases): State<Arc<Releases>>, Path(target): Na
 }
 
 async fn notifications(
-    State((server, messages)): State<(Arc<Server>, Arc<ReleaseMessages>)>,
+    State((server, messages, access)): State<(Arc<Server>, Arc<ReleaseMessages>, Arc<Access>)>,
     Query(query): Parameters,
 ) -> Answer<Response> {
     let parameter = |name: &str| query.get(name).ok_or_else(|| bad_request(format!("{name} is required")));
@@ -85,9 +89,10 @@ async fn notifications(
     let mut watched = HashMap::new();
     for entry in &known {
         let Some(namespace) = entry["namespaceName"].as_str() else { continue };
-        for cluster in [cluster, "default"] {
-            let id = entry["notificationId"].as_i64().unwrap_or(-1);
-            watched.insert(format!("{app}+{cluster}+{namespace}"), (namespace, id));
+        let id = entry["notificationId"].as_i64().unwrap_or(-1);
+        for app in [app].into_iter().chain(&access.public_owner(app, namespace)) {
+            watched
+                .extend([cluster, "default"].map(|cluster| (format!("{app}+{cluster}+{namespace}"), (namespace, id))));
         }
     }
     if watched.is_empty() {

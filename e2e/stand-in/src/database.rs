@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use mysql_async::consts::ColumnType;
 use mysql_async::prelude::Queryable;
 use mysql_async::{
-    Conn, DriverError, Error, OptsBuilder, Params, Pool, PoolConstraints, PoolOpts, Row, SslOpts, TxOpts, Value,
+    Column, Conn, DriverError, Error, OptsBuilder, Params, Pool, PoolConstraints, PoolOpts, Row, SslOpts, TxOpts, Value,
 };
+use serde_json::json;
 use tokio::time::timeout;
 
 use crate::jdbc::{JdbcUrl, SslMode};
@@ -45,6 +47,22 @@ impl Database {
         let rows: Vec<Row> = self.connection().await?.exec(sql, positional(params)).await?;
         let cells = |row: Row| row.unwrap().into_iter().map(text).collect::<Vec<_>>();
         rows.into_iter().map(|row| cells(row).try_into().map_err(|_| anyhow!("not {N} columns: {sql}"))).collect()
+    }
+
+    /// The rows of a query as JSON objects, as Apollo sends them: bits are booleans, and nulls are left out.
+    pub async fn objects(&self, sql: &str, params: &[&str]) -> Result<Vec<serde_json::Value>> {
+        let rows: Vec<Row> = self.connection().await?.exec(sql, positional(params)).await?;
+        let field = |(column, value): (&Column, Value)| {
+            let value = match value {
+                Value::NULL => return None,
+                Value::Bytes(bytes) if column.column_type() == ColumnType::MYSQL_TYPE_BIT => json!(bytes != [0]),
+                Value::Int(number) => json!(number),
+                Value::UInt(number) => json!(number),
+                other => json!(text(other)),
+            };
+            Some((column.name_str().into_owned(), value))
+        };
+        Ok(rows.into_iter().map(|row| row.columns().iter().zip(row.unwrap()).filter_map(field).collect()).collect())
     }
 
     pub async fn row<const N: usize>(&self, sql: &str, params: &[&str]) -> Result<Option<[String; N]>> {

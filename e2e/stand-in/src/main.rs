@@ -13,9 +13,10 @@
 //! Its portal also answers 500 to every login that another release line stored, which Apollo does only for some lines.
 //!
 //! It does less than Apollo in that it speaks LDAP only without TLS, follows an OIDC login only as far as the redirect
-//! to the provider, has no HTTPS client, reads only JKS trust stores, and knows no roles beyond an app's owner and the
-//! super admins.
+//! to the provider, has no HTTPS client, reads only JKS trust stores, has no gray releases, and knows only the roles to
+//! edit and publish a namespace.
 
+mod access;
 mod admin_service;
 mod config_service;
 mod database;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
+use crate::access::Access;
 use crate::release_messages::Message;
 use crate::server::Server;
 
@@ -19,6 +20,7 @@ pub struct Release {
 
 pub struct Releases {
     server: Arc<Server>,
+    access: Arc<Access>,
     uses_cache: bool,
     ignores_case: bool,
     cache: Mutex<Cache>,
@@ -33,20 +35,33 @@ struct Cache {
 }
 
 impl Releases {
-    pub fn start(server: Arc<Server>, messages: Receiver<Message>) -> Result<Arc<Self>> {
+    pub fn start(server: Arc<Server>, access: Arc<Access>, messages: Receiver<Message>) -> Result<Arc<Self>> {
         let is_on = |name| anyhow::Ok(server.settings.get(name)?.as_deref() == Some("true"));
         let uses_cache = is_on("config-service.cache.enabled")?;
         let ignores_case =
             uses_cache && server.settings.version >= (2, 2, 0) && is_on("config-service.cache.key.ignore-case")?;
-        let releases = Arc::new(Self { server, uses_cache, ignores_case, cache: Mutex::default() });
+        let releases = Arc::new(Self { server, access, uses_cache, ignores_case, cache: Mutex::default() });
         if uses_cache {
             tokio::spawn(releases.clone().follow(messages));
         }
         Ok(releases)
     }
 
-    /// The newest release of a cluster, or else of the default cluster.
+    /// What an app's clients get: its own release, merged over that of another app's public namespace.
     pub async fn find(&self, app: &str, cluster: &str, namespace: &str) -> Result<Option<Release>> {
+        let own = self.find_own(app, cluster, namespace).await?;
+        let Some(owner) = self.access.public_owner(app, namespace) else { return Ok(own) };
+        Ok(match (own, self.find_own(&owner, cluster, namespace).await?) {
+            (Some(own), Some(public)) => {
+                let values = public.values.into_iter().chain(own.values).collect();
+                Some(Release { key: format!("{}+{}", own.key, public.key), cluster: own.cluster, values })
+            }
+            (own, public) => own.or(public),
+        })
+    }
+
+    /// The newest release of a cluster, or else of the default cluster.
+    async fn find_own(&self, app: &str, cluster: &str, namespace: &str) -> Result<Option<Release>> {
         match self.get(&format!("{app}+{cluster}+{namespace}")).await? {
             None if cluster != "default" => self.get(&format!("{app}+default+{namespace}")).await,
             found => Ok(found),

@@ -1,7 +1,7 @@
 //! An app that uses Apollo as the client libraries do, and logs what it gets every two seconds.
 //!
-//! It reads `APP_ID`, `APOLLO_META`, `APOLLO_CLUSTER` and `APOLLO_CONFIG_SERVICE` (which skips discovery), and serves
-//! `/health` on `PORT`. It also serves an OIDC discovery document, so that a portal under test has an issuer to start
+//! It reads `APP_ID`, `APOLLO_META`, `APOLLO_CLUSTER`, `APOLLO_ACCESS_KEY_SECRET` and `APOLLO_CONFIG_SERVICE` (which skips
+//! discovery), and serves `/health` on `PORT`. It also serves an OIDC discovery document, so that a portal under test has an issuer to start
 //! with; without `APP_ID` that is all it does.
 
 use std::env;
@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
-use crate::web;
+use crate::{access, web};
 
 pub async fn run() -> Result<()> {
     println!("This is the sample app of the Apollo stand-in.");
@@ -47,7 +47,14 @@ async fn read(client: &reqwest::Client, app: &str, cluster: &str) -> Result<Stri
             web::discover(client, &meta_server, "config").await?.pop().context("no config service is advertised")?
         }
     };
-    let reply = client.get(format!("{base}/configs/{app}/{cluster}/application")).send().await?;
+    let url = url::Url::parse(&format!("{base}/configs/{app}/{cluster}/application"))?;
+    let mut request = client.get(url.clone());
+    if let Ok(secret) = env::var("APOLLO_ACCESS_KEY_SECRET") {
+        let time = access::now_millis().to_string();
+        let signature = access::signature(&secret, &time, url.path())?;
+        request = request.header("Timestamp", time).header("Authorization", format!("Apollo {app}:{signature}"));
+    }
+    let reply = request.send().await?;
     if reply.status() == StatusCode::NOT_FOUND {
         return Ok(format!("reached {base}, which has no release yet"));
     }

@@ -42,6 +42,8 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "apolloEnvRef[].ignoreVersion",
     "apolloPortalRef[].name",
     "apolloPortalRef[].namespace",
+    // In content.
+    "content",
     // In gateway.
     "gateway",
     "adminService.gateway",

@@ -9,6 +9,7 @@ mod backup_storage;
 mod backup_support;
 mod bad_input;
 mod cli;
+mod content;
 mod database;
 mod database_embedded;
 mod database_support;

@@ -95,7 +95,10 @@ impl Environment {
                 request = request.json(body);
             }
             match request.send().await {
-                Ok(reply) if reply.status().is_success() => return Ok(Json(reply.json().await.context("no JSON")?)),
+                Ok(reply) if reply.status().is_success() => {
+                    let text = reply.text().await.context("no answer")?;
+                    return Ok(Json(if text.is_empty() { Value::Null } else { text.parse().context("no JSON")? }));
+                }
                 Ok(reply) => return Err(Failure(reply.status(), reply.text().await.unwrap_or_default())),
                 Err(error) => problem = error.into(),
             }

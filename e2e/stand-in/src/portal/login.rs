@@ -1,7 +1,6 @@
 //! Logging in, and finding out who makes a request. Sessions are kept in `SPRING_SESSION`, so every replica knows them.
 
 use std::collections::HashMap;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
 use axum::Form;
@@ -13,6 +12,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::login_method::LoginMethod;
 use super::state::{Portal, Shared, User};
+use crate::access::now_millis;
 use crate::web::{Answer, header_text};
 
 const SESSION_SECONDS: u128 = 1800;
@@ -124,8 +124,4 @@ impl Portal {
 
 fn decode(base64: &str) -> Option<String> {
     String::from_utf8(BASE64_STANDARD.decode(base64).ok()?).ok()
-}
-
-fn now_millis() -> u128 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis()
 }

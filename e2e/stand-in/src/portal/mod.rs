@@ -12,18 +12,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::extract::{Path, Query, State};
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::from_fn_with_state;
 use axum::response::Html;
-use axum::routing::{get, post};
+use axum::routing::{get, post, put};
 use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
 
 use self::login_method::LoginMethod;
-use self::state::{Portal, Shared, User, denied};
+use self::state::{Portal, Shared, User, authored, denied};
 use crate::admin_service::insert_app;
 use crate::server::Server;
-use crate::web::{Answer, Failure, bad_request, field};
+use crate::web::{Answer, Failure, bad_request, field, header_text};
 
 const NAMESPACE: &str = "/apps/{app}/envs/{env}/clusters/{cluster}/namespaces/{namespace}";
 
@@ -40,6 +40,8 @@ pub async fn routes(server: Arc<Server>) -> Result<Router> {
         .route("/envs", get(envs))
         .route("/system-info", get(system_info))
         .route("/apps", post(create_app))
+        .route("/apps/{app}", get(app))
+        .route("/envs/{env}/releases/{id}/rollback", put(roll_back))
         .route("/apps/envs/{env}", post(create_app_in))
         .route(&format!("{NAMESPACE}/items"), get(list_items))
         .route(&format!("{NAMESPACE}/item"), post(create_item).put(update_item))
@@ -47,6 +49,10 @@ pub async fn routes(server: Arc<Server>) -> Result<Router> {
         // Unknown paths lead to the login too, which is why only `/health` makes an honest probe.
         .fallback(StatusCode::NOT_FOUND)
         .layer(from_fn_with_state(portal.clone(), login::require))
+        .route(
+            "/openapi/v1/envs/{env}/apps/{app}/clusters/{cluster}/namespaces/{namespace}/items",
+            post(create_item_by_token),
+        )
         .route("/signin", get(login::page).post(login::sign_in))
         .route("/oauth2/authorization/{registration}", get(login::authorize))
         .with_state(portal))
@@ -79,7 +85,13 @@ async fn system_info(State(portal): Shared, Extension(user): Extension<User>) ->
     Ok(Json(json!({"environments": environments})))
 }
 
-async fn create_app(State(portal): Shared, Json(body): Json<Value>) -> Answer {
+async fn app(State(portal): Shared, Path(app): Path<String>) -> Answer {
+    let sql = "SELECT AppId AS appId, Name AS name, OrgId AS orgId, OwnerName AS ownerName FROM App WHERE AppId = ? AND IsDeleted = 0";
+    Ok(Json(portal.server.database.objects(sql, &[&app]).await?.pop().unwrap_or_default()))
+}
+
+async fn create_app(State(portal): Shared, Extension(User(user)): Extension<User>, Json(body): Json<Value>) -> Answer {
+    let body = authored(&body, &user);
     let owner = field(&body, "ownerName")?;
     let owner_exists = match &portal.login_method {
         LoginMethod::Ldap(directory) => directory.search_users(owner).await?.iter().any(|it| it["userId"] == owner),
@@ -98,9 +110,13 @@ async fn create_app(State(portal): Shared, Json(body): Json<Value>) -> Answer {
     Ok(Json(body))
 }
 
-async fn create_app_in(State(portal): Shared, Path(env): Path<String>, Json(body): Json<Value>) -> Answer {
-    field(&body, "ownerEmail")?;
-    portal.environment(&env)?.call(Method::POST, "/apps", &body).await
+async fn create_app_in(
+    State(portal): Shared,
+    user: Extension<User>,
+    Path(env): Path<String>,
+    body: Json<Value>,
+) -> Answer {
+    portal.environment(&env)?.call(Method::POST, "/apps", &authored(&body, &user.0.0)).await
 }
 
 async fn list_items(State(portal): Shared, Path(target): NamespacePath) -> Answer {
@@ -131,6 +147,35 @@ async fn publish(
     Path(target): NamespacePath,
     body: Json<Value>,
 ) -> Answer {
-    let name: String = url::form_urlencoded::byte_serialize(field(&body, "releaseTitle")?.as_bytes()).collect();
-    portal.change(&user, &target, Method::POST, &format!("releases?name={name}"), &Value::Null).await
+    let query = query_of(&[("name", field(&body, "releaseTitle")?), ("operator", &user.0.0)]);
+    portal.change(&user, &target, Method::POST, &format!("releases?{query}"), &Value::Null).await
+}
+
+async fn roll_back(State(portal): Shared, user: Extension<User>, Path([env, id]): Path<[String; 2]>) -> Answer {
+    let path = format!("/releases/{id}/rollback?{}", query_of(&[("operator", &user.0.0)]));
+    portal.environment(&env)?.call(Method::PUT, &path, &Value::Null).await
+}
+
+/// The Open API's route for a new item. The whole header `Authorization` is the token.
+async fn create_item_by_token(
+    State(portal): Shared,
+    headers: HeaderMap,
+    Path(path): NamespacePath,
+    body: Json<Value>,
+) -> Answer {
+    let ([env, app, cluster, namespace], token) = (path, header_text(&headers, "authorization").unwrap_or_default());
+    let consumers = "SELECT ConsumerId FROM ConsumerToken WHERE Token = ? AND Expires > NOW() AND IsDeleted = 0";
+    if portal.server.database.row::<1>(consumers, &[token]).await?.is_none() {
+        return Err(Failure(StatusCode::UNAUTHORIZED, "Unauthorized".into()));
+    }
+    let roles = format!("SELECT RoleId FROM ConsumerRole WHERE ConsumerId IN ({consumers}) AND IsDeleted = 0");
+    let target = [app, env, cluster, namespace];
+    if !portal.permits(&roles, token, &target, "items").await? {
+        return Err(denied());
+    }
+    portal.call(&target, Method::POST, "items", &authored(&body, field(&body, "dataChangeCreatedBy")?)).await
+}
+
+fn query_of(pairs: &[(&str, &str)]) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }

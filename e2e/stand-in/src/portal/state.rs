@@ -68,13 +68,34 @@ impl Portal {
         found.map(Arc::as_ref).ok_or_else(|| bad_request(format!("{name} not exist")))
     }
 
-    /// Changes something below a namespace, if the user may.
+    /// Edits an item or publishes, if the user may. `rest` is the admin service's path below the namespace.
     pub async fn change(&self, user: &User, target: &[String; 4], method: Method, rest: &str, body: &Value) -> Answer {
-        let sql = "SELECT Id FROM App WHERE AppId = ? AND OwnerName = ? AND IsDeleted = 0";
-        if !self.is_super_admin(user)? && self.server.database.row::<1>(sql, &[&target[0], &user.0]).await?.is_none() {
+        // The apps that the stand-in's portal creates have no roles, and belong to their owners.
+        let sql = "SELECT Id FROM App WHERE AppId = ? AND OwnerName = ? AND IsDeleted = 0 AND DataChange_CreatedBy NOT LIKE 'k8s:%'";
+        let is_owner = self.server.database.row::<1>(sql, &[&target[0], &user.0]).await?.is_some();
+        let roles = "SELECT RoleId FROM UserRole WHERE UserId = ? AND IsDeleted = 0";
+        if !is_owner && !self.is_super_admin(user)? && !self.permits(roles, &user.0, target, rest).await? {
             return Err(denied());
         }
-        self.call(target, method, rest, body).await
+        self.call(target, method, rest, &authored(body, &user.0)).await
+    }
+
+    /// Whether one of the roles that the query `roles` finds for `holder` allows a change.
+    pub async fn permits(
+        &self,
+        roles: &str,
+        holder: &str,
+        [app, env, _, namespace]: &[String; 4],
+        rest: &str,
+    ) -> Result<bool> {
+        let permission = if rest.starts_with("releases") { "ReleaseNamespace" } else { "ModifyNamespace" };
+        let sql = format!(
+            "SELECT p.Id FROM Permission p JOIN RolePermission r ON r.PermissionId = p.Id AND r.IsDeleted = 0 AND p.IsDeleted = 0 \
+             WHERE r.RoleId IN ({roles}) AND p.PermissionType = ? AND p.TargetId IN (?, ?)"
+        );
+        let (anywhere, here) =
+            (format!("{app}+{namespace}"), format!("{app}+{namespace}+{}", environments::canonical(env)));
+        Ok(self.server.database.row::<1>(&sql, &[holder, permission, &anywhere, &here]).await?.is_some())
     }
 
     pub async fn call(&self, target: &[String; 4], method: Method, rest: &str, body: &Value) -> Answer {
@@ -92,6 +113,15 @@ fn without_port(host: &str) -> &str {
 fn forwarding(settings: &Settings) -> Result<String> {
     let default = if settings.get("KUBERNETES_SERVICE_HOST")?.is_some() { "native" } else { "none" };
     Ok(settings.get("server.forward-headers-strategy")?.unwrap_or(default.into()).to_lowercase())
+}
+
+/// A request's body, with the fields that name its author.
+pub fn authored(body: &Value, author: &str) -> Value {
+    let mut body = body.clone();
+    if let Some(fields) = body.as_object_mut() {
+        fields.extend(["dataChangeCreatedBy", "dataChangeLastModifiedBy"].map(|name| (name.into(), author.into())));
+    }
+    body
 }
 
 pub fn denied() -> Failure {

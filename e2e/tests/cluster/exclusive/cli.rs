@@ -44,7 +44,7 @@ fn from_no_operators_to_apps_reading_apollo_and_back() {
 
     let dev = format!("{init} --dev --apollo-version {} --data-plane-namespace {}", server().version(), t.name());
     assert!(apollo(&home, &dev, "").succeeds().contains("get secret dev-demo-portal-admin"));
-    assert_eq!(home.list("Deployment", "").len(), 3);
+    assert_eq!(home.list("Deployment", "").len(), e2e::controller_names().len());
     t.object("Apollo", "dev").patch("spec: {count: null}");
     let again = apollo(&home, &dev, "");
     assert_eq!(again.stderr.matches("warning: ").count(), 2, "{}", again.stderr);
@@ -84,10 +84,8 @@ fn publish_through_open(t: &Test, folder: &Path) {
     wait_output(&log, &[&format!("http://{address}/")]);
     let password = t.secret("dev-demo-portal-admin", "PASSWORD");
     let portal = Portal::login(&Http::new(&format!("http://{address}")), "apollo", &password).unwrap();
-    for app in ["orders", "Billing_API"] {
-        portal.create_app(app);
-        portal.publish(app, "DEV", "k", &format!("for-{app}"));
-    }
+    portal.create_app("orders");
+    portal.publish("orders", "DEV", "k", "for-orders");
 }
 
 fn run_and_stop(t: &Test, folder: &Path) {
@@ -116,6 +114,9 @@ fn run_and_stop(t: &Test, folder: &Path) {
     keep("own.yaml", "first");
     let mut attached = start(t, &["run", "-f", path], &log);
     wait_output(&log, &["orders      | ", "reached http://dev-demo-config.", "for-orders"]);
+    // The run has adopted the app that exists, and created the other.
+    t.object("ApolloApp", "billing-api-run").wait_condition("PortalReady", "True", "");
+    t.portal("dev-demo").publish("Billing_API", "DEV", "k", "for-Billing_API");
     wait_output(&log, &["Billing_API | ", "for-Billing_API"]);
     assert_eq!(fs::read_to_string(&log).unwrap().matches("notice: ").count(), 1);
     assert_eq!(t.http("orders").get("/health").status, 200);
@@ -129,7 +130,9 @@ fn run_and_stop(t: &Test, folder: &Path) {
 
     fs::remove_file(&template).unwrap();
     apollo(t, &format!("stop -f {path}"), "").succeeds();
-    let left = || t.kubectl(&["get", "all,configmaps,pvc", "-l", "k8s.apolloconfig.com/run", "-o", "name"]).succeeds();
+    let left = || {
+        t.kubectl(&["get", "all,apolloapps,configmaps,pvc", "-l", "k8s.apolloconfig.com/run", "-o", "name"]).succeeds()
+    };
     assert_eq!(left(), "persistentvolumeclaim/dumps\n");
     assert!(foreign.try_get().is_some());
     assert!(eventually("the attached run to end", || attached.ended().ok_or("it runs".into())).success());

@@ -3,6 +3,7 @@
 //! The tests here are `make soak`. [`quick`] is the part that `make test` runs.
 
 mod cases;
+mod content;
 mod invariants;
 mod mishaps;
 mod mistakes;

@@ -1,0 +1,8 @@
+//! Apps, configs and mirrors, and the commands for them. These tests run on real Apollo too.
+
+mod commands;
+mod mirrors;
+mod people;
+mod publishing;
+pub mod support;
+mod tenancy;
