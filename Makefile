@@ -127,6 +127,10 @@ bench: ## Measure the controllers' speed and size with 1,000 environments, in re
 	@ls -l $(addprefix $(TARGET_DIR)/release/,$(CONTROLLERS))
 	PATH="$(TARGET_DIR)/release:$$PATH" cargo bench --package deps --package e2e --bench scale
 
+.PHONY: bench-content
+bench-content: test-tools ## Measure config-operator with 1,000 apps and mirrors, on the Apollo in APOLLO_DIST
+	hack/bench-content
+
 .PHONY: bench-outage
 bench-outage: test-tools ## Take MySQL away for ten minutes from each version in APOLLO_DIST, and count the failed reads
 	hack/test-cluster --ignored outage::bench

@@ -149,6 +149,38 @@ tests:
               summary: "A scheduled backup of ApolloEnvironment pro/a is over an hour late."
               description: Look at the resource's BackupReady condition and its newest ApolloBackup.
       - {alertname: ApolloBackupOverdue, eval_time: 85m, exp_alerts: []}
+  - name: content that waits fires, unless it is suspended or has the alert for a stalled resource
+    interval: 1m
+    input_series:
+      - {series: 'apollo_resource_ready{kind="ApolloConfig", resource_namespace="shop", name="waits"}', values: 0x20}
+      - {series: 'apollo_resource_ready{kind="ApolloConfig", resource_namespace="shop", name="stalled"}', values: 0x20}
+      - {series: 'apollo_resource_stalled{kind="ApolloConfig", resource_namespace="shop", name="stalled", reason="RolledBack"}', values: 1x20}
+      - {series: 'apollo_resource_ready{kind="ApolloApp", resource_namespace="shop", name="suspended"}', values: 0x20}
+      - {series: 'apollo_resource_suspended{kind="ApolloApp", resource_namespace="shop", name="suspended"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: ApolloContentNotApplied, eval_time: 14m, exp_alerts: []}
+      - alertname: ApolloContentNotApplied
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: ApolloConfig, resource_namespace: shop, name: waits}
+            exp_annotations:
+              summary: "ApolloConfig shop/waits has been waiting for Apollo for 15 minutes."
+              description: Apollo may not have what the spec asks for. The message of the resource's Ready condition says why.
+  - name: a stale mirror fires until it follows Apollo again
+    interval: 1m
+    input_series:
+      - series: apollo_mirror_stale_since_timestamp_seconds{kind="ApolloConfigMirror", resource_namespace="shop", name="a"}
+        values: 0x25 stale
+    alert_rule_test:
+      - {alertname: ApolloMirrorStale, eval_time: 19m, exp_alerts: []}
+      - alertname: ApolloMirrorStale
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: ApolloConfigMirror, resource_namespace: shop, name: a}
+            exp_annotations:
+              summary: The target of mirror shop/a has not followed Apollo for over 15 minutes.
+              description: Pods read its last good content. The message of the mirror's Ready condition says why.
+      - {alertname: ApolloMirrorStale, eval_time: 27m, exp_alerts: []}
   - name: the well-known password fires after an hour
     interval: 1m
     input_series:

@@ -111,7 +111,7 @@ impl Collection {
 
     pub fn apply(&self, name: &str, object: Value) -> Result<Value, Failure> {
         let params = PatchParams::apply("e2e").force().validation_strict();
-        send(self.request.patch(name, &params, &Patch::Apply(self.typed(object))))
+        send(self.request.patch(name, &params, &Patch::Apply(self.typed(object))).map(operator_kit::escape_for_yaml))
     }
 
     pub fn patch(&self, name: &str, subresource: Option<&str>, patch: Value) -> Result<Value, Failure> {

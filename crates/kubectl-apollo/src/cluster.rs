@@ -181,7 +181,9 @@ impl Cluster {
         let object = serde_json::to_value(object)?;
         let (reference, params) = (ObjectRef::from_json(&object), params.force().validation_strict());
         let api = self.served_api(&reference).await?;
-        self.send(api.patch(&reference.name, &params, &Patch::Apply(&object))).await.map(drop)
+        let request =
+            kube::core::Request::new(api.resource_url()).patch(&reference.name, &params, &Patch::Apply(&object))?;
+        self.send(self.client.request_text(operator_kit::escape_for_yaml(request))).await.map(drop)
     }
 
     async fn served_api(&self, ObjectRef { types, namespace, .. }: &ObjectRef) -> Result<Api<DynamicObject>> {

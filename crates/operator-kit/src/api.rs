@@ -13,6 +13,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
+    apply_request::escape_for_yaml,
     error::Error,
     object_ref::{ObjectRef, ResourceType},
 };
@@ -73,12 +74,13 @@ impl ApiServer {
     }
 
     pub async fn apply(&self, object: &ObjectRef, body: &Value) -> Result<LiveObject, Error> {
-        self.send(requests(object).patch(&object.name, &self.forced(), &Patch::Apply(body))?).await
+        self.send(escape_for_yaml(requests(object).patch(&object.name, &self.forced(), &Patch::Apply(body))?)).await
     }
 
     pub async fn apply_status(&self, object: &ObjectRef, body: &Value) -> Result<LiveObject, Error> {
-        let patch = Patch::Apply(body);
-        self.send(requests(object).patch_subresource("status", &object.name, &self.forced(), &patch)?).await
+        let request =
+            requests(object).patch_subresource("status", &object.name, &self.forced(), &Patch::Apply(body))?;
+        self.send(escape_for_yaml(request)).await
     }
 
     pub async fn merge(&self, object: &ObjectRef, manager: &str, patch: &Value) -> Result<LiveObject, Error> {

@@ -16,6 +16,7 @@ use crate::{
     metadata::resource_version,
     object_ref::{ObjectRef, ResourceType},
     permits::Permits,
+    watch::Watch,
 };
 
 /// One cached object.
@@ -27,8 +28,12 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Leaves out a pod's spec, which is large and which no reconciler reads.
-    pub fn new(type_: ResourceType, mut object: DynamicObject, resources: Vec<ObjectRef>) -> Self {
+    /// Leaves out what `watch` does not ask for, and a pod's spec, which is large and which no reconciler reads.
+    pub fn new(watch: &Watch, mut object: DynamicObject, resources: Vec<ObjectRef>) -> Self {
+        let type_ = watch.type_;
+        if watch.only_metadata {
+            object.data = serde_json::json!({});
+        }
         if let Some(fields) = object.data.as_object_mut().filter(|_| type_.is::<Pod>()) {
             fields.remove("spec");
         }
@@ -182,14 +187,14 @@ impl Cache {
 
 #[cfg(test)]
 mod tests {
-    use k8s_openapi::api::core::v1::ConfigMap;
+    use k8s_openapi::api::core::v1::{ConfigMap, Secret};
     use serde_json::{from_value, json};
 
     use super::*;
 
     fn secret_at(version: u64, resources: Vec<ObjectRef>) -> Entry {
         let secret = json!({"metadata": {"resourceVersion": version.to_string()}, "data": {"k": "dg=="}});
-        Entry::new(ResourceType::of::<Secret>(), from_value(secret).unwrap(), resources)
+        Entry::new(&Watch::all::<Secret>("").only_metadata(), from_value(secret).unwrap(), resources)
     }
 
     fn keys() -> (ObjectRef, ObjectRef) {

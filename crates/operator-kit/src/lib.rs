@@ -9,6 +9,7 @@
 mod annotate;
 mod api;
 mod apply;
+mod apply_request;
 mod backlog;
 mod burst;
 mod cache;
@@ -43,6 +44,7 @@ mod status;
 mod watch;
 
 pub use api::LiveObject;
+pub use apply_request::escape_for_yaml;
 pub use compare::covers;
 pub use context::Context;
 pub use controller::{Action, Controller};

@@ -73,12 +73,9 @@ impl Shared {
         self.watch(type_).is_some_and(|watch| watch.only_metadata)
     }
 
-    pub fn cache_entry(&self, watch: &Watch, mut object: DynamicObject) -> Entry {
-        if watch.only_metadata {
-            object.data = serde_json::json!({});
-        }
+    pub fn cache_entry(&self, watch: &Watch, object: DynamicObject) -> Entry {
         let owner = self.owner_of(&object.metadata);
-        let mut entry = Entry::new(watch.type_, object, owner.into_iter().collect());
+        let mut entry = Entry::new(watch, object, owner.into_iter().collect());
         if let Some(mapper) = &watch.mapper {
             entry.resources.extend(mapper(&entry.object));
         }

@@ -265,7 +265,8 @@ properties:
       **This package contains only portal-operator**, so that its upgrades can be approved separately. Runs each ApolloPortal, and turns an all-in-one Apollo into an environment and a portal. The package needs the packages of the other controllers. It cannot be installed beside `apollo-operator`, which contains every controller.
 
       [Apollo](https://github.com/apolloconfig/apollo) is a configuration centre: people publish settings in a portal, and
-      applications get each change as it happens. These operators install, upgrade, heal and back up Apollo 1.9 to 2.5.
+      applications get each change as it happens. These operators install, upgrade, heal and back up Apollo 1.9 to 2.5, and
+      manage its apps and their configuration.
 
       - **ApolloEnvironment**: An ApolloEnvironment runs one environment of Apollo, such as DEV or PRO: a config service that clients read from and an admin service that portals write through, which share one MySQL database.
       - **ApolloPortal**: An ApolloPortal runs Apollo's web interface, in which users edit and publish configuration. It has a MySQL database of its own, and manages any number of environments.

@@ -25,6 +25,10 @@ impl ResourceType {
 pub const ENVIRONMENTS: ResourceType =
     ResourceType::new("k8s.apolloconfig.com/v1", "ApolloEnvironment", "apolloenvironments");
 pub const PORTALS: ResourceType = ResourceType::new("k8s.apolloconfig.com/v1", "ApolloPortal", "apolloportals");
+pub const APPS: ResourceType = ResourceType::new("k8s.apolloconfig.com/v1", "ApolloApp", "apolloapps");
+pub const CONFIGS: ResourceType = ResourceType::new("k8s.apolloconfig.com/v1", "ApolloConfig", "apolloconfigs");
+pub const MIRRORS: ResourceType =
+    ResourceType::new("k8s.apolloconfig.com/v1", "ApolloConfigMirror", "apolloconfigmirrors");
 pub const BUDGETS: ResourceType = ResourceType::new("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
 pub const CONFIG_MAPS: ResourceType = ResourceType::new("v1", "ConfigMap", "configmaps");
 pub const DEPLOYMENTS: ResourceType = ResourceType::new("apps/v1", "Deployment", "deployments");
@@ -54,6 +58,11 @@ impl Api {
     pub async fn set_status(&self, resource_type: ResourceType, object: &Value, status: Value) {
         let url = format!("{}/{}/status", url(resource_type, object), e2e::text(&object["metadata"]["name"]));
         self.send("PATCH", &url, "application/merge-patch+json", &serde_json::json!({"status": status})).await;
+    }
+
+    pub async fn patch(&self, resource_type: ResourceType, object: &Value, patch: Value) {
+        let url = format!("{}/{}", url(resource_type, object), e2e::text(&object["metadata"]["name"]));
+        self.send("PATCH", &url, "application/merge-patch+json", &patch).await.unwrap();
     }
 
     pub async fn delete(&self, resource_type: ResourceType, object: &Value) {

@@ -1,12 +1,6 @@
 //! The controllers, as processes with their default settings. `make bench` puts their release builds on `PATH`.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    path::PathBuf,
-    process::Command,
-    time::Duration,
-};
+use std::{collections::BTreeMap, fs::File, path::PathBuf, process::Command, time::Duration};
 
 use e2e::{OPERATOR_NAMESPACE, controller_names, free_address};
 
@@ -19,23 +13,43 @@ fn log_of(name: &str) -> String {
 }
 
 pub struct Controllers {
+    names: Vec<&'static str>,
     kubeconfigs: Vec<PathBuf>,
+    /// The one namespace that they watch. Without it, they watch all.
+    namespace: Option<String>,
     running: Vec<(Process, u16)>,
 }
 
 impl Controllers {
     pub async fn start(plane: &ControlPlane) -> Self {
-        for name in controller_names() {
+        let controllers = Self::new(controller_names(), plane.kubeconfigs.clone(), None);
+        controllers.wait_until_quiet().await;
+        controllers
+    }
+
+    /// Starts one controller for one namespace of the cluster that `KUBECONFIG` names.
+    pub fn start_one(name: &'static str, namespace: &str) -> Self {
+        Self::new(vec![name], vec![std::env::var_os("KUBECONFIG").unwrap().into()], Some(namespace.into()))
+    }
+
+    fn new(names: Vec<&'static str>, kubeconfigs: Vec<PathBuf>, namespace: Option<String>) -> Self {
+        for name in &names {
             File::create(log_of(name)).unwrap();
         }
-        let mut controllers = Self { kubeconfigs: plane.kubeconfigs.clone(), running: Vec::new() };
-        controllers.restart().await;
+        let mut controllers = Self { names, kubeconfigs, namespace, running: Vec::new() };
+        controllers.spawn();
         controllers
     }
 
     pub async fn restart(&mut self) {
+        self.spawn();
+        self.wait_until_quiet().await;
+    }
+
+    /// Starts the processes, in place of any that run.
+    pub fn spawn(&mut self) {
         self.running.clear();
-        for (name, kubeconfig) in controller_names().iter().zip(&self.kubeconfigs) {
+        for (name, kubeconfig) in self.names.iter().zip(&self.kubeconfigs) {
             let port = free_address().port();
             let mut command = Command::new(name);
             command.args((*name == "db-migrator").then_some("controller"));
@@ -44,11 +58,11 @@ impl Controllers {
                 .env("LEASE_NAMESPACE", OPERATOR_NAMESPACE)
                 .env("HTTP_ADDRESS", format!("127.0.0.1:{port}"));
             command.env("POD_NAME", name).env("RELATED_IMAGE_DB_MIGRATOR", "db-migrator");
+            command.envs(self.namespace.iter().map(|namespace| ("WATCH_NAMESPACES", namespace)));
             command.stdout(File::options().create(true).append(true).open(log_of(name)).unwrap());
             self.running
                 .push((Process(command.spawn().expect("run `make bench`, which builds the controllers")), port));
         }
-        self.wait_until_quiet().await;
     }
 
     /// Runs `work`, but not for ever, and not after a controller has exited.
@@ -56,7 +70,7 @@ impl Controllers {
         let watch = async {
             for _ in 0..DEADLINE_SECONDS {
                 tokio::time::sleep(Duration::from_secs(1)).await;
-                for (name, (process, _)) in controller_names().iter().zip(&mut self.running) {
+                for (name, (process, _)) in self.names.iter().zip(&mut self.running) {
                     assert!(process.0.try_wait().unwrap().is_none(), "{name} has exited: see {}", log_of(name));
                 }
             }
@@ -73,8 +87,7 @@ impl Controllers {
         loop {
             tokio::time::sleep(Duration::from_secs(3)).await;
             let reconciles = self.samples("apollo_operator_reconciles_total").await;
-            let all_started =
-                controller_names().iter().all(|name| reconciles.keys().any(|labels| labels.contains(name)));
+            let all_started = self.names.iter().all(|name| reconciles.keys().any(|labels| labels.contains(name)));
             if all_started && last.as_ref() == Some(&reconciles) {
                 return;
             }
@@ -109,17 +122,18 @@ impl Controllers {
     /// Prints what each has resident, and returns the largest, in MiB.
     pub fn memory(&self, when: &str) -> f64 {
         let (mut largest, mut each) = (0.0_f64, Vec::new());
-        for (name, (process, _)) in controller_names().iter().zip(&self.running) {
-            let status = fs::read_to_string(format!("/proc/{}/status", process.0.id())).unwrap();
-            let mib = |field: &str| {
-                let kib = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
-                kib.expect("the controller has exited").parse::<f64>().unwrap() / 1024.0
-            };
+        for (name, (process, _)) in self.names.iter().zip(&self.running) {
+            let mib = |field| process.mib(field);
             largest = largest.max(mib("VmRSS:"));
             each.push(format!("{name} {:.1} (peak {:.1})", mib("VmRSS:"), mib("VmHWM:")));
         }
         println!("  resident MiB, {when}: {}", each.join(", "));
         largest
+    }
+
+    /// The most MiB that any has had resident since it started.
+    pub fn peak_memory(&self) -> f64 {
+        self.running.iter().map(|(process, _)| process.mib("VmHWM:")).fold(0.0, f64::max)
     }
 
     /// A counter's values by their labels.

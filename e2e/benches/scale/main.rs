@@ -1,12 +1,13 @@
 //! The controllers' speed and size, against a real API server. `make bench` runs it; docs/performance.md explains it.
 //!
 //! No pod runs at this scale: `node.rs` stands in for the kubelet and the workload controllers, and so for the Jobs'
-//! verdicts too.
+//! verdicts too. With the argument `content`, it runs the benchmark of config-operator instead.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod api;
 mod baseline;
+mod content;
 mod controllers;
 mod fleet;
 mod node;
@@ -36,8 +37,12 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
 
+fn main() -> ExitCode {
+    if std::env::args().any(|argument| argument == "content") { content::main() } else { fleets() }
+}
+
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
+async fn fleets() -> ExitCode {
     let environments = setting("BENCH_ENVIRONMENTS", 1000);
     let rest = Duration::from_secs(setting("BENCH_REST_SECONDS", 600) as u64);
     println!("A real API server and etcd; the benchmark stands in for the kubelet. No Apollo or MySQL runs.");

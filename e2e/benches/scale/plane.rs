@@ -29,6 +29,13 @@ pub struct ControlPlane {
 }
 
 impl Process {
+    /// A measure of its memory, by its name in `/proc/PID/status`.
+    pub fn mib(&self, field: &str) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let kib = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
+        kib.expect("the process has exited").parse::<f64>().unwrap() / 1024.0
+    }
+
     /// The processor time that it has used.
     pub fn cpu_seconds(&self) -> f64 {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();

@@ -1,15 +1,19 @@
 //! The manifests in `deploy/samples`, applied as a user would.
 
-use e2e::{Test, items, text};
+use e2e::{Test, items, json, text};
 
 #[test]
 fn the_quick_start_becomes_a_working_apollo() {
     let t = Test::new("quickstart");
-    t.kubectl(&["apply", "-f", "deploy/samples/quickstart.yaml"]).succeeds();
+    t.kubectl(&["apply", "-f", "deploy/samples/quickstart.yaml", "-f", "deploy/samples/app.yaml"]).succeeds();
     let apollo = t.object("Apollo", "quickstart").wait_ready();
     assert_eq!(apollo["status"]["adminPasswordSecret"], "quickstart-demo-portal-admin");
     t.portal("quickstart-demo").check("DEV", &t.config_service("quickstart-demo"));
     assert_eq!(t.list("StatefulSet", "").len(), 1, "the portal shares the environment's MySQL");
+
+    t.object("ApolloConfigMirror", "orders").wait_ready();
+    let files = json!({"application.properties": "timeout=30\n", "db.yaml": "pool:\n  size: 10\n"});
+    assert_eq!(t.object("ConfigMap", "orders").get()["data"], files);
 
     let portal = t.http("quickstart-demo-portal");
     assert!(e2e::Portal::login(&portal, "apollo", "admin").is_err(), "the well-known password works");

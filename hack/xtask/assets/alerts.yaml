@@ -93,6 +93,23 @@ groups:
         annotations:
           summary: Portal {{ $labels.resource_namespace }}/{{ $labels.name }} has the password from Apollo's documentation.
           description: Change the password of the account apollo.
+      - alert: ApolloContentNotApplied
+        # A stalled resource has an alert of its own.
+        expr: |
+          max by (kind, resource_namespace, name) (apollo_resource_ready{kind=~"ApolloApp|ApolloConfig"}) == 0
+          unless on (kind, resource_namespace, name) (apollo_resource_suspended or on (kind, resource_namespace, name) apollo_resource_stalled)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.name }} has been waiting for Apollo for 15 minutes."
+          description: Apollo may not have what the spec asks for. The message of the resource's Ready condition says why.
+      - alert: ApolloMirrorStale
+        expr: time() - max by (kind, resource_namespace, name) (apollo_mirror_stale_since_timestamp_seconds) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The target of mirror {{ $labels.resource_namespace }}/{{ $labels.name }} has not followed Apollo for over 15 minutes.
+          description: Pods read its last good content. The message of the mirror's Ready condition says why.
   # These need the metrics of Apollo's own pods, which a resource's `monitoring` switches on.
   - name: apollo-servers
     rules:

@@ -112,6 +112,24 @@ alerts:
         for: 1h
         labels:
           severity: warning
+      - alert: ApolloContentNotApplied
+        annotations:
+          description: Apollo may not have what the spec asks for. The message of the resource's Ready condition says why.
+          summary: "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.name }} has been waiting for Apollo for 15 minutes."
+        expr: |
+          max by (kind, resource_namespace, name) (apollo_resource_ready{kind=~"ApolloApp|ApolloConfig"}) == 0
+          unless on (kind, resource_namespace, name) (apollo_resource_suspended or on (kind, resource_namespace, name) apollo_resource_stalled)
+        for: 15m
+        labels:
+          severity: warning
+      - alert: ApolloMirrorStale
+        annotations:
+          description: Pods read its last good content. The message of the mirror's Ready condition says why.
+          summary: The target of mirror {{ $labels.resource_namespace }}/{{ $labels.name }} has not followed Apollo for over 15 minutes.
+        expr: time() - max by (kind, resource_namespace, name) (apollo_mirror_stale_since_timestamp_seconds) > 900
+        for: 5m
+        labels:
+          severity: warning
     - name: apollo-servers
       rules:
       - alert: ApolloReadsFailing

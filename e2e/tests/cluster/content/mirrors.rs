@@ -18,9 +18,11 @@ fn a_mirror_follows_apollo_and_outlasts_it() {
     assert!(files.wait_condition("Reconciling", "True", "NotPublished").contains("namespace"));
     let target = t.object("ConfigMap", "files");
     assert!(target.try_get().is_none(), "half of the content is none");
-    config(&t, "db", "orders", json!({"namespaceName": "db.yaml", "content": "a: 1\r\n"}));
+    // The API server reads an apply as YAML, in which some of these characters are line breaks and others are errors.
+    let yaml = "a: 1\r\n# \u{85} \u{2028} \u{2029} \u{7f}\u{9f}\u{feff}\u{ffff}😀";
+    config(&t, "db", "orders", json!({"namespaceName": "db.yaml", "content": yaml}));
     files.wait_ready();
-    assert_eq!(target.get()["data"], json!({"application.properties": "a=中 007\nempty=\n", "db.yaml": "a: 1\r\n"}));
+    assert_eq!(target.get()["data"], json!({"application.properties": "a=中 007\nempty=\n", "db.yaml": yaml}));
 
     let keys = mirror(&t, "keys", &format!("{signed}, target: {{kind: Secret, name: env, layout: Keys}}"));
     assert_eq!([t.secret("env", "a"), t.secret("env", "empty")], ["中 007", ""]);

@@ -122,6 +122,8 @@ impl Admin {
 
     #[track_caller]
     pub fn keys(&self, app: &str) -> Vec<Value> {
-        items(&self.0.get(&format!("/apps/{app}/accesskeys")).json()).to_vec()
+        let mut keys = items(&self.0.get(&format!("/apps/{app}/accesskeys")).json()).to_vec();
+        keys.sort_by_key(|key| key["id"].as_i64());
+        keys
     }
 }

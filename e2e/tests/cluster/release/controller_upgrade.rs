@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     backup_support::{VOLUME, add_awkward_rows, backup, checksums, claim},
+    content::support as content,
     database_support::{hold_lock, is_contracted, status, wait_usable},
 };
 
@@ -90,6 +91,8 @@ fn assert_undisturbed(before: &BTreeMap<String, Value>, history: &History, after
 /// That proves that the new controller has reconciled the resource. Pods do not notice that these children are gone.
 fn wait_until_reconciled_by(t: &Test, controller: &str) {
     let (kind, selector) = match controller {
+        // The release had no content, so there is no child. The first test gives it an app afterwards.
+        "config-operator" => return,
         "db-migrator" => ("Secret", "app.kubernetes.io/component in (configdb-connection,portaldb-connection)".into()),
         _ => ("PodDisruptionBudget", format!("app.kubernetes.io/managed-by={controller}")),
     };
@@ -186,6 +189,18 @@ fn a_running_apollo_is_not_disturbed_and_its_old_backup_restores() {
         changes.first().map_or(Ok(()), |change| Err(change.to_string()))
     });
     reader.expect_no_failure();
+
+    // The new controller adopts an app from before it, and makes another, on the servers that the release started.
+    let environments = "apolloEnvRef: [{name: pro}]";
+    content::app(&t, "adopted", &format!("appId: {app}, adopt: true, {environments}"));
+    content::config(&t, "adopted", "adopted", json!({"data": {"added": "1"}})).wait_ready();
+    config.wait_value(&app, "added", "1");
+    config.wait_value(&app, "k", "third");
+    content::app(&t, "orders", environments).wait_condition("PortalReady", "True", "");
+    portal.publish("orders", "PRO", "k", "1");
+    let workloads =
+        |all: BTreeMap<String, Value>| Vec::from_iter(all.into_iter().filter(|(name, _)| !name.starts_with("Apollo")));
+    assert_eq!(workloads(snapshot(&t)), workloads(before));
 
     let clone = t.apply(
         "

@@ -11,7 +11,7 @@ fn pages() -> Vec<(String, String)> {
 #[test]
 fn every_reason_is_explained() {
     let tables =
-        ["troubleshooting", "databases", "backups", "retention"].map(|page| read(&format!("docs/{page}.md"))).concat();
+        ["troubleshooting", "databases", "backups", "retention", "content"].map(|page| read(&format!("docs/{page}.md"))).concat();
     let missing: Vec<_> = apollo_api::reason::all().filter(|reason| !tables.contains(&format!("`{reason}`"))).collect();
     assert_eq!(missing, [""; 0]);
 }
