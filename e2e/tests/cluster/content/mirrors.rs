@@ -11,18 +11,18 @@ fn a_mirror_follows_apollo_and_outlasts_it() {
     t.database("db");
     let dev = environment(&t, "dev", "");
     let signed = "appId: orders, accessKeySecretRef: {name: orders-dev-client}";
-    app(&t, "orders", "clusters: [east], namespaces: [{name: db.yaml}, {name: big}]");
+    app(&t, "orders", "clusters: [east], namespaces: [{name: db.txt}, {name: big}]");
     let files =
-        mirror(&t, "files", &format!("{signed}, cluster: east, namespaceNames: [application.properties, db.yaml]"));
+        mirror(&t, "files", &format!("{signed}, cluster: east, namespaceNames: [application.properties, db.txt]"));
     let listed = config(&t, "orders", "orders", json!({"data": {"a": "中 007", "empty": ""}}));
     assert!(files.wait_condition("Reconciling", "True", "NotPublished").contains("namespace"));
     let target = t.object("ConfigMap", "files");
     assert!(target.try_get().is_none(), "half of the content is none");
     // The API server reads an apply as YAML, in which some of these characters are line breaks and others are errors.
-    let yaml = "a: 1\r\n# \u{85} \u{2028} \u{2029} \u{7f}\u{9f}\u{feff}\u{ffff}😀";
-    config(&t, "db", "orders", json!({"namespaceName": "db.yaml", "content": yaml}));
+    let notes = "a: 1\r\n# \u{85} \u{2028} \u{2029} \u{7f}\u{9f}\u{feff}\u{ffff}😀";
+    config(&t, "db", "orders", json!({"namespaceName": "db.txt", "content": notes}));
     files.wait_ready();
-    assert_eq!(target.get()["data"], json!({"application.properties": "a=中 007\nempty=\n", "db.yaml": yaml}));
+    assert_eq!(target.get()["data"], json!({"application.properties": "a=中 007\nempty=\n", "db.txt": notes}));
 
     let keys = mirror(&t, "keys", &format!("{signed}, target: {{kind: Secret, name: env, layout: Keys}}"));
     assert_eq!([t.secret("env", "a"), t.secret("env", "empty")], ["中 007", ""]);

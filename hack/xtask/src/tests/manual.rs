@@ -10,8 +10,9 @@ fn pages() -> Vec<(String, String)> {
 
 #[test]
 fn every_reason_is_explained() {
-    let tables =
-        ["troubleshooting", "databases", "backups", "retention", "content"].map(|page| read(&format!("docs/{page}.md"))).concat();
+    let tables = ["troubleshooting", "databases", "backups", "retention", "content"]
+        .map(|page| read(&format!("docs/{page}.md")))
+        .concat();
     let missing: Vec<_> = apollo_api::reason::all().filter(|reason| !tables.contains(&format!("`{reason}`"))).collect();
     assert_eq!(missing, [""; 0]);
 }
