@@ -160,7 +160,7 @@ pub struct ConfigRelease {
     pub id: i64,
     /// The release key, by which Apollo's clients tell one release from another.
     pub key: String,
-    /// The portal user who published the release, or `k8s:<namespace>/<name>` if an ApolloConfig did.
+    /// The portal user who published the release, or a name that starts with `k8s:` if an ApolloConfig did.
     pub published_by: String,
     /// When the release was published.
     #[schemars(extend("format" = "date-time"))]

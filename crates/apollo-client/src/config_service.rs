@@ -36,6 +36,9 @@ pub struct ConfigService {
 #[serde(rename_all = "camelCase")]
 pub struct ServedConfig {
     pub release_key: String,
+    /// The cluster whose release this is.
+    #[serde(default)]
+    pub cluster: String,
     #[serde(rename = "configurations")]
     pub values: Values,
 }

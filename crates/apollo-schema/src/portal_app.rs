@@ -66,6 +66,8 @@ pub async fn write_portal_app(db: &mut Database, app: &PortalApp) -> Result<Opti
     let conn = db.conn();
     let has_deleted_at =
         conn.fetch_first::<mysql_async::Row>("SHOW COLUMNS FROM `UserRole` LIKE 'DeletedAt'").await?.is_some();
+    // An old token is revoked even if the rest is refused.
+    Writer { conn, app, has_deleted_at }.revoke_old_tokens().await?;
     conn.query_drop("START TRANSACTION").await?;
     let refusal = match (Writer { conn, app, has_deleted_at }).write().await {
         Err(error) => {
@@ -97,6 +99,7 @@ impl Writer<'_> {
         let query =
             format!("SELECT `Id`, `AppId`, `DataChange_CreatedBy` FROM `App` WHERE {}", live(&[("AppId", app_id)]));
         let existing = self.conn.fetch_first::<(u64, String, String)>(query).await?;
+        let owner_before = self.value("OwnerName", "App", &[("AppId", app_id)]).await?;
         match &existing {
             None => self.insert_app().await?,
             Some((_, found, creator)) if found != app_id || !(*adopts || creator.starts_with(peer_prefix)) => {
@@ -121,8 +124,9 @@ impl Writer<'_> {
         }
         let roles = self.create_roles().await?;
         let named_owner = columns.iter().find(|(column, _)| column == "OwnerName").map(|(_, owner)| owner.clone());
-        // An owner whom the spec does not name keeps the rights that people gave, and gets only those to what we added.
-        let gets_all = named_owner.is_some() || existing.as_ref().is_none_or(|(.., creator)| creator == author);
+        // Whoever owned an adopted app before keeps the rights that people gave, and gets only those to what we added.
+        let is_new_owner = named_owner.is_some() && named_owner != owner_before;
+        let gets_all = is_new_owner || existing.as_ref().is_none_or(|(.., creator)| creator == author);
         let owners_roles = roles.iter().filter(|role| gets_all || role.is_ours).map(|role| role.id).collect();
         let owner = match named_owner {
             Some(owner) => owner,
@@ -189,7 +193,8 @@ impl Writer<'_> {
         Ok(Row { id, is_ours: true })
     }
 
-    /// Gives `holder` these roles. With `revokes`, it also takes back every other role in this app that we gave to anyone.
+    /// Gives `holder` these roles. With `revokes`, it also takes back the roles in this app that we gave to
+    /// anyone else, or that reach further than `only_envs` allows.
     async fn grant(
         &mut self,
         table: &str,
@@ -197,18 +202,21 @@ impl Writer<'_> {
         roles: &BTreeSet<u64>,
         revokes: bool,
     ) -> Result<(), Error> {
-        let mut granted = BTreeSet::new();
         for role in roles {
-            granted.insert(self.find_or_insert(table, &[holder, ("RoleId", &role.to_string())]).await?);
+            self.find_or_insert(table, &[holder, ("RoleId", &role.to_string())]).await?;
         }
         if revokes {
             let query = format!(
-                "SELECT given.`Id`, `RoleName` FROM `{table}` AS given JOIN `Role` ON `Role`.`Id` = given.`RoleId` \
+                "SELECT given.`Id`, `RoleName`, given.{} FROM `{table}` AS given JOIN `Role` ON `Role`.`Id` = given.`RoleId` \
                  WHERE given.`IsDeleted` = 0 AND given.`DataChange_CreatedBy` = {}",
+                equals(holder.0, holder.1),
                 literal(&self.app.author)
             );
-            for (id, role) in self.conn.fetch::<(u64, String)>(query).await? {
-                if !granted.contains(&id) && role.split('+').nth(1) == Some(&self.app.app_id) {
+            for (id, role, is_holders) in self.conn.fetch::<(u64, String, bool)>(query).await? {
+                let part = |place| role.split('+').nth(place);
+                let is_allowed =
+                    self.app.only_envs.as_ref().is_none_or(|envs| envs.iter().any(|env| part(3) == Some(env)));
+                if part(1) == Some(&self.app.app_id) && !(is_holders && is_allowed) {
                     self.soft_delete(table, &format!("`Id` = {id}")).await?;
                 }
             }
@@ -216,26 +224,30 @@ impl Writer<'_> {
         Ok(())
     }
 
-    async fn write_token(&mut self, owner: &str, roles: &BTreeSet<u64>) -> Result<(), Error> {
-        let PortalApp { consumer_id, author, token, .. } = self.app;
-        let existing = self.find("Consumer", &[("AppId", consumer_id)]).await?.map(|row| row.id);
-        let Some(token) = token else {
-            let Some(id) = existing else { return Ok(()) };
-            for (table, column) in [("ConsumerToken", "ConsumerId"), ("ConsumerRole", "ConsumerId"), ("Consumer", "Id")]
-            {
-                self.soft_delete(table, &format!("`{column}` = {id}")).await?;
-            }
+    async fn revoke_old_tokens(&mut self) -> Result<(), Error> {
+        let Some(Row { id, .. }) = self.find("Consumer", &[("AppId", &self.app.consumer_id)]).await? else {
             return Ok(());
         };
+        if let Some(token) = &self.app.token {
+            return self
+                .soft_delete("ConsumerToken", &format!("`ConsumerId` = {id} AND BINARY `Token` <> {}", literal(token)))
+                .await;
+        }
+        for (table, column) in [("ConsumerToken", "ConsumerId"), ("ConsumerRole", "ConsumerId"), ("Consumer", "Id")] {
+            self.soft_delete(table, &format!("`{column}` = {id}")).await?;
+        }
+        Ok(())
+    }
+
+    async fn write_token(&mut self, owner: &str, roles: &BTreeSet<u64>) -> Result<(), Error> {
+        let PortalApp { consumer_id, author, token: Some(token), .. } = self.app else { return Ok(()) };
+        let existing = self.find("Consumer", &[("AppId", consumer_id)]).await?.map(|row| row.id);
         let id = match existing {
             Some(id) => id,
             None => {
                 self.insert("Consumer", &[("AppId", consumer_id), ("Name", author), ("OwnerName", owner)], &[]).await?
             }
         };
-        // The portal's pages expect a consumer to have one token.
-        self.soft_delete("ConsumerToken", &format!("`ConsumerId` = {id} AND BINARY `Token` <> {}", literal(token)))
-            .await?;
         let id = id.to_string();
         if self.find("ConsumerToken", &[("ConsumerId", &id)]).await?.is_none() {
             self.insert("ConsumerToken", &[("ConsumerId", &id), ("Token", token), ("Expires", "2099-01-01")], &[])

@@ -126,7 +126,7 @@ impl Server {
 
     /// Returns the problem of a resource that has yet to be compared with this server.
     pub fn waiting(&self) -> Problem {
-        Problem::new(reason::WAITING_FOR_APOLLO, format!("It waits for its turn to use {}.", self.service))
+        Problem::new(reason::WAITING_FOR_APOLLO, format!("It waits for {}.", self.service))
     }
 
     /// Turns a failed comparison into a problem for status. The message of an outage is the same whichever request met

@@ -6,6 +6,7 @@
 //! Apollo are public, because `kubectl apollo` runs the same plans.
 
 pub mod app;
+mod background;
 mod claim;
 pub mod config;
 mod controller;

@@ -29,7 +29,7 @@ pub struct SyncInputs {
     is_server_ready: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Schedule {
     last_inputs: Option<SyncInputs>,
     due: Option<Instant>,

@@ -34,7 +34,13 @@ pub fn read_inputs(files: &[File], default_namespace: &str) -> Result<Vec<Input>
                 if found.is_empty() {
                     // The resource is taken as a new one, so its status and the rest of its metadata are dropped.
                     let namespace = if namespace.is_empty() { default_namespace } else { &namespace };
-                    let json = new_resource(&kind, namespace, &name, &node.get("spec").map(Node::to_json).into());
+                    let mut json = new_resource(&kind, namespace, &name, &node.get("spec").map(Node::to_json).into());
+                    // An app's annotation asks for a rotation of its keys.
+                    if let Some(annotations) =
+                        node.get("metadata").and_then(|it| it.get("annotations")).filter(|_| kind == "ApolloApp")
+                    {
+                        json["metadata"]["annotations"] = annotations.to_json();
+                    }
                     inputs.push(Input { location: format!("{}:{}", file.name, node.line), json });
                 }
             }

@@ -12,8 +12,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+use serde_saphyr::{
+    DoubleQuoted,
+    granit_parser::{Event, Parser, ScalarStyle},
+};
 
 const MAX_DEPTH: usize = 100;
 /// The aliases of one file may expand to this many nodes. Without a limit, aliases of aliases grow exponentially.
@@ -49,14 +53,24 @@ impl File {
         if path == "-" {
             let mut bytes = Vec::new();
             std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-            return Self::parse("standard input", &decode(&bytes));
+            return Self::from_bytes("standard input", &bytes);
         }
-        Self::parse(&path.display().to_string(), &read_text(path)?)
+        Self::from_bytes(&path.display().to_string(), &read_bytes(path)?)
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        let mut reader =
-            Reader { name, parser: Parser::new_from_str(text), anchors: HashMap::new(), aliased: Extent::default() };
+        Self::from_bytes(name, text.as_bytes())
+    }
+
+    fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        let (text, is_utf8) = (decode(bytes), str::from_utf8(bytes).is_ok());
+        let mut reader = Reader {
+            name,
+            is_utf8,
+            parser: Parser::new_from_str(&text),
+            anchors: HashMap::new(),
+            aliased: Extent::default(),
+        };
         let mut documents = Vec::new();
         while let Some(document) = reader.node(0)? {
             documents.push(document);
@@ -162,6 +176,8 @@ struct Extent {
 
 struct Reader<'a> {
     name: &'a str,
+    /// In such a file, a replacement character is what the user wrote, and does not stand for an invalid byte.
+    is_utf8: bool,
     parser: Parser<'a, serde_saphyr::granit_parser::StrInput<'a>>,
     anchors: HashMap<usize, Node>,
     /// The sum of what the aliases that have been read so far expand to.
@@ -179,7 +195,7 @@ impl Reader<'_> {
                 bail!("{name}:{line}: nested too deeply");
             }
             let (content, anchor) = match event {
-                Event::Scalar(text, ..) if text.contains(char::REPLACEMENT_CHARACTER) => {
+                Event::Scalar(text, ..) if !self.is_utf8 && text.contains(char::REPLACEMENT_CHARACTER) => {
                     bail!("{name}:{line}: this line is not UTF-8. Save the file as UTF-8")
                 }
                 Event::Scalar(text, style, anchor, tag) => {
@@ -278,7 +294,11 @@ fn number(text: &str) -> Option<Value> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?))
+    Ok(decode(&read_bytes(path)?))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Decodes UTF-8, or the UTF-16 that PowerShell's `>` writes. Invalid bytes are replaced here and rejected later only
@@ -324,7 +344,27 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub fn write(documents: &[Value]) -> Result<String> {
-    Ok(documents.iter().map(serde_saphyr::to_string).collect::<Result<Vec<_>, _>>()?.join("---\n"))
+    Ok(documents
+        .iter()
+        .map(|it| serde_saphyr::to_string(&ForKubectl(it)))
+        .collect::<Result<Vec<_>, _>>()?
+        .join("---\n"))
+}
+
+/// Quotes a text whose first line starts with a tab. kubectl refuses such a text as a block, although YAML allows it.
+struct ForKubectl<'a>(&'a Value);
+
+impl Serialize for ForKubectl<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::String(text) if text.trim_start_matches(['\n', ' ']).starts_with('\t') => {
+                DoubleQuoted(text).serialize(serializer)
+            }
+            Value::Array(list) => serializer.collect_seq(list.iter().map(Self)),
+            Value::Object(fields) => serializer.collect_map(fields.iter().map(|(key, value)| (key, Self(value)))),
+            other => other.serialize(serializer),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -334,7 +374,7 @@ mod tests {
     use super::*;
 
     fn read(bytes: impl AsRef<[u8]>) -> Result<Value, String> {
-        let file = File::parse("f", &decode(bytes.as_ref())).map_err(|error| error.to_string())?;
+        let file = File::from_bytes("f", bytes.as_ref()).map_err(|error| error.to_string())?;
         Ok(file.only_map().map_err(|error| error.to_string())?.to_json())
     }
 

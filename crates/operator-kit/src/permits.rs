@@ -19,6 +19,8 @@ struct Line {
     limit: usize,
     /// The resources that use a permit, or for which one is set aside.
     holders: Vec<ObjectRef>,
+    /// Those of the holders that have taken their permit.
+    users: Vec<ObjectRef>,
     waiting: Backlog,
 }
 
@@ -32,14 +34,19 @@ impl Permits {
             // Each release admits whoever it can, so only the newcomer can be admitted here.
             line.admit();
         }
-        line.holders.contains(resource)
+        let has_permit = line.holders.contains(resource);
+        line.users.extend(has_permit.then(|| resource.clone()));
+        has_permit
     }
 
-    /// Takes back a resource's permit for one server, or for all of them. Returns the resources that now have one.
+    /// Takes back a resource's permit for one server or, with no server, all that were set aside for it and that it has
+    /// not taken. Returns the resources that now have one.
     pub fn release(&mut self, server: Option<&ObjectRef>, resource: &ObjectRef) -> Vec<ObjectRef> {
         let mut admitted = Vec::new();
         self.lines.retain(|key, line| {
-            if server.is_none_or(|server| server == key) && line.holders.contains(resource) {
+            if server.map_or(!line.users.contains(resource), |server| server == key) && line.holders.contains(resource)
+            {
+                line.users.retain(|user| user != resource);
                 line.holders.retain(|holder| holder != resource);
                 admitted.extend(line.admit());
             }
@@ -82,6 +89,7 @@ mod tests {
         // A resource that was deleted while it waited never uses its permit.
         assert_eq!(permits.release(None, &named("c")), [named("d")]);
         assert!(permits.take(&slow, 2, &named("d"), false));
+        assert_eq!(permits.release(None, &named("d")), [], "its work may outlive the reconciliation");
     }
 
     #[test]

@@ -9,7 +9,7 @@ reasons! {
     ALREADY_EXISTS = "AlreadyExists";
     /// An older resource claims the same app or the same Apollo namespace.
     CONFLICT = "Conflict";
-    /// The resource waits for its turn to use one of Apollo's servers.
+    /// The resource waits for its turn to use one of Apollo's servers, or for that server's answer.
     WAITING_FOR_APOLLO = "WaitingForApollo";
     /// One of Apollo's servers has no ready pod, cannot be reached, or fails.
     APOLLO_UNAVAILABLE = "ApolloUnavailable";

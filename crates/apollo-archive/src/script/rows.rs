@@ -53,6 +53,11 @@ impl Row<'_> {
         String::from_utf8_lossy(&self.bytes(column).unwrap_or_default()).into_owned()
     }
 
+    /// Whether [`Self::text`] gives every column exactly.
+    pub fn is_utf8(&self) -> bool {
+        self.columns.iter().filter_map(|column| self.bytes(column)).all(|bytes| str::from_utf8(&bytes).is_ok())
+    }
+
     /// Returns a column of an integer type or of the type `bit`, which dump tools write in several ways.
     pub fn number(&self, column: &str) -> u64 {
         let of_bytes = |bytes: Vec<u8>| bytes.iter().fold(0, |number, byte| number << 8 | u64::from(*byte));

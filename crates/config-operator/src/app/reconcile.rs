@@ -7,34 +7,41 @@ use std::{
 };
 
 use apollo_api::{ApolloApp, ApolloConfig, AppEnvironment, AppStatus, ContentAccess, Problem, keys, names, reason};
+use apollo_client::AdminService;
 use apollo_workload::{Owner, Role};
 use futures::future::join_all;
 use k8s_openapi::jiff::Timestamp;
 use operator_kit::{Action, Context, Error, EventType, Metadata, ObjectRef, Outcome, ResourceType, StatusFields};
 
 use super::{
-    access_keys::KeyPolicy,
+    access_keys::{DeliveredKey, KeyPolicy},
     client_secret::{self, ClientSecret},
     desired::DesiredApp,
     rivals::{entry_for, require_senior},
     sync::{SyncedApp, sync},
 };
 use crate::{
+    background::Background,
     claim,
     environment::{self, Environment},
     name::NAME,
     report::{STATUS, outcome_of},
     schedule::{Schedule, SyncInputs, WHILE_BLOCKED},
     state::ControllerState,
+    sync_error::SyncError,
 };
 
 /// The config service looks for new keys once a second.
 const KEY_PROPAGATION: Duration = Duration::from_secs(3);
 
+/// A sync that takes longer goes on in the background, so that it does not hold up the app's other environments.
+const SYNC_WAIT: Duration = Duration::from_secs(1);
+
 /// What is kept in memory about an app in one environment.
 #[derive(Default)]
 struct LastSync {
     schedule: Schedule,
+    running: Option<Background<(Schedule, Result<SyncedApp, SyncError>)>>,
     /// The last result with which the app was this resource's. It outlasts an outage, to repair the client Secret from.
     app: Option<SyncedApp>,
     problem: Option<Problem>,
@@ -42,7 +49,7 @@ struct LastSync {
 
 struct Reconciliation<'a> {
     context: &'a Context,
-    state: &'a ControllerState,
+    state: &'a Arc<ControllerState>,
     app: &'a ApolloApp,
     desired: DesiredApp,
     key_policy: KeyPolicy,
@@ -62,7 +69,7 @@ pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<
     context.report_if_stalled(&STATUS, converge(&context, &state).await).await
 }
 
-async fn converge(context: &Context, state: &ControllerState) -> Result<Action, Error> {
+async fn converge(context: &Context, state: &Arc<ControllerState>) -> Result<Action, Error> {
     let app: &ApolloApp = &context.resource()?;
     if app.spec.suspend == Some(true) {
         return context.patch_outcome(&STATUS, &Outcome::Suspended).await.map(|()| Action::AwaitChange);
@@ -165,18 +172,23 @@ impl Reconciliation<'_> {
         let metadata = &self.app.metadata;
         let inputs = (metadata.generation, metadata.annotation(keys::SYNC_ANNOTATION), &self.key_policy, &server.url);
         let inputs = SyncInputs::new(inputs, server.has_ready_pod);
-        if last.schedule.is_due(inputs)
-            && let Some(_permit) = server.permit(context)
+        let mut finished = Background::take_result(&mut last.running);
+        if finished.is_none()
+            && last.running.is_none()
+            && last.schedule.is_due(inputs)
+            && let Some(permit) = server.permit(context)
         {
-            let work = async {
-                let defines_public_names = self.desired.namespaces.iter().any(|namespace| namespace.is_public);
-                let _lock = match defines_public_names {
-                    true => Some(self.state.lock_public_names(&environment.object_ref).await),
-                    false => None,
-                };
-                sync(&admin, &self.desired, &self.key_policy, secret.delivered.as_ref()).await
-            };
-            let result = last.schedule.run(inputs, self.state.sync_period, work).await;
+            let (mut schedule, period) = (last.schedule.clone(), self.state.sync_period);
+            let sync = self.sync(admin, environment.object_ref.clone(), secret.delivered.clone());
+            let mut work = Box::pin(async move {
+                let (_permit, result) = (permit, schedule.run(inputs, period, sync).await);
+                (schedule, result)
+            });
+            finished = tokio::time::timeout(SYNC_WAIT, &mut work).await.ok();
+            last.running = finished.is_none().then(|| Background::start(work, context.requeuer()));
+        }
+        if let Some((schedule, result)) = finished {
+            last.schedule = schedule;
             if result.as_ref().is_ok_and(|app| app.keys.restores) {
                 let note = format!(
                     "The access key in {} had been disabled or deleted, and was put back. To revoke a key, rotate it.",
@@ -185,6 +197,10 @@ impl Reconciliation<'_> {
                 context.event(EventType::Warning, reason::ACCESS_KEY_RESTORED, &note).await;
             }
             last.record(result.map_err(|error| server.explain(error)));
+            if last.schedule.is_due(inputs) {
+                // The spec has changed while the sync ran.
+                context.enqueue(context.object_ref().clone());
+            }
         }
 
         if let Some(app) = &last.app {
@@ -213,6 +229,23 @@ impl Reconciliation<'_> {
         problem.map_or(Ok(()), |problem| Err(problem.into()))
     }
 
+    /// Returns the work of one sync, which may outlive this reconciliation.
+    fn sync(
+        &self,
+        admin: AdminService,
+        environment: ObjectRef,
+        delivered: Option<DeliveredKey>,
+    ) -> impl Future<Output = Result<SyncedApp, SyncError>> + use<> {
+        let (state, desired, key_policy) = (self.state.clone(), self.desired.clone(), self.key_policy.clone());
+        async move {
+            let _lock = match desired.namespaces.iter().any(|namespace| namespace.is_public) {
+                true => Some(state.lock_public_names(&environment).await),
+                false => None,
+            };
+            sync(&admin, &desired, &key_policy, delivered.as_ref()).await
+        }
+    }
+
     /// Returns the name of the token's Secret, or the problem with it. No token is made for an app that is not ours.
     async fn open_api_token(&self, entries: &[AppEnvironment]) -> Result<Option<Result<String, Problem>>, Error> {
         if !self.app.spec.wants_open_api_token() || entries.iter().all(|entry| entry.row_id.is_none()) {
@@ -226,7 +259,7 @@ impl Reconciliation<'_> {
         &self,
         entries: Vec<AppEnvironment>,
         token: Option<Result<String, Problem>>,
-        lasts: impl Iterator<Item = &LastSync>,
+        lasts: impl Iterator<Item = &LastSync> + Clone,
     ) -> Result<(), Error> {
         let of_entry = |entry: &AppEnvironment| {
             let place = entry.env.as_ref().map(|env| format!("In {env}: ")).unwrap_or_default();
@@ -235,7 +268,11 @@ impl Reconciliation<'_> {
         let of_token = token.clone().and_then(Result::err).map(Outcome::Stalled);
         let outcome = Outcome::most_severe(entries.iter().map(of_entry).chain([of_token])).unwrap_or_else(|| {
             let envs: Vec<_> = entries.iter().filter_map(|entry| entry.env.as_deref()).collect();
-            Outcome::ready(format!("App {} is in {}.", self.desired.id, envs.join(", ")))
+            let hint = match lasts.clone().filter_map(|last| last.app.as_ref()).any(|app| app.lacks_key) {
+                true => " Its clients need an access key, and the client Secret has none. Set spec.accessKey.enabled to add one.",
+                false => "",
+            };
+            Outcome::ready(format!("App {} is in {}.{hint}", self.desired.id, envs.join(", ")))
         });
         // The app's configs wait for its entries, so an entry that is ready is never held back.
         let has_ready_entry = entries.iter().any(|entry| entry.message.is_none());

@@ -1,6 +1,6 @@
 //! Reads an app from one environment's admin service, and carries out the plans for it.
 
-use apollo_api::{ApolloApp, Problem};
+use apollo_api::{ApolloApp, Problem, reason};
 use apollo_client::{AdminService, App, Result};
 use k8s_openapi::jiff::Timestamp;
 use operator_kit::random_text;
@@ -18,6 +18,8 @@ const KEY_LENGTH: usize = 32;
 pub struct SyncedApp {
     pub row_id: i64,
     pub keys: KeyPlan,
+    /// Whether somebody else's key makes Apollo refuse a pod that has only the client Secret.
+    pub lacks_key: bool,
     /// Why the app still lacks something that its spec asks for.
     pub obstacle: Option<Problem>,
 }
@@ -30,7 +32,15 @@ pub async fn sync(
 ) -> Result<SyncedApp, SyncError> {
     let observed = observe(admin, desired).await?;
     let plan = plan(desired, &observed)?;
-    let app = apply(admin, desired, plan.steps).await?.or(observed.app).unwrap_or_default();
+    let (app, refusal) = match apply(admin, desired, plan.steps).await {
+        // The keys are looked after even while Apollo refuses something else, such as one namespace too many.
+        Err(error) if !error.is_transient() => {
+            let is_ours = |app: &App| observed.app.is_some() || app.created_by == desired.author;
+            let refusal = Problem::new(reason::APOLLO_REFUSED, format!("At the admin service, {error}."));
+            (admin.app(&desired.id).await?.filter(is_ours).ok_or(error)?, Some(refusal))
+        }
+        created => (created?.or(observed.app).unwrap_or_default(), None),
+    };
 
     let (is_own_app, all_keys) = (app.created_by == desired.author, admin.access_keys(&desired.id).await?);
     let mut keys =
@@ -44,8 +54,10 @@ pub async fn sync(
             KeyStep::Delete(key) => admin.delete_access_key(id, key, author).await?,
         }
     }
-    let obstacle = keys.is_blocked.then(access_keys::too_many_keys).or(plan.obstacle);
-    Ok(SyncedApp { row_id: app.id, keys, obstacle })
+    let obstacle = keys.is_blocked.then(access_keys::too_many_keys).or(refusal).or(plan.obstacle);
+    let lacks_key =
+        keys.key.is_none() && all_keys.iter().any(|it| it.is_enforcing() && !key_policy.is_author_of(&it.created_by));
+    Ok(SyncedApp { row_id: app.id, keys, lacks_key, obstacle })
 }
 
 /// Returns `Some(true)` if applying `app` would give it an access key, and `Some(false)` if that would take its key away.

@@ -4,8 +4,10 @@ use apollo_api::{ApolloConfig, ConfigPolicy, names};
 use apollo_client::{NamespacePath, Values};
 use operator_kit::Metadata;
 
-/// Follows the author's name under the policy Seed. Seeded items are people's, so a later Merge must not take them for its own.
+/// These follow the author's name under the policies Seed and Enforce. What those policies seeded or deleted is people's,
+/// so a later Merge must not take it for its own.
 const SEED_SUFFIX: &str = "#seed";
+const ENFORCE_SUFFIX: &str = "#enforce";
 
 #[derive(Clone, Debug, Default)]
 pub struct DesiredConfig {
@@ -42,11 +44,15 @@ impl DesiredConfig {
 
     /// The name under which this policy writes.
     pub fn author(&self) -> String {
-        format!("{}{}", self.identity, if self.policy == ConfigPolicy::Seed { SEED_SUFFIX } else { "" })
+        match self.policy {
+            ConfigPolicy::Seed => format!("{}{SEED_SUFFIX}", self.identity),
+            ConfigPolicy::Enforce => format!("{}{ENFORCE_SUFFIX}", self.identity),
+            ConfigPolicy::Merge | ConfigPolicy::Observe => self.identity.clone(),
+        }
     }
 
     /// Whether this resource wrote a row, under any policy.
     pub fn is_author_of(&self, author: &str) -> bool {
-        author.strip_suffix(SEED_SUFFIX).unwrap_or(author) == self.identity
+        author.split('#').next() == Some(&self.identity)
     }
 }

@@ -53,6 +53,9 @@ pub struct ConfigPlan {
     pub record: Record,
 }
 
+/// The comment of an item that was only put back as the release has it. Writing it did not make its key the resource's.
+const PUT_BACK: &str = "Put back as it is published";
+
 static NO_VALUES: Values = Values::new();
 
 impl Record {
@@ -163,8 +166,12 @@ impl<'a> View<'a> {
         match desired.policy {
             ConfigPolicy::Merge => {
                 // The authors of the items stand in for a status that was lost.
-                let written =
+                let is_put_back = |key: &str| {
+                    view.items.get(key).into_iter().flatten().any(|item| item.comment.as_deref() == Some(PUT_BACK))
+                };
+                let edited =
                     view.editors.iter().filter(|(_, editor)| **editor == desired.identity).map(|(key, _)| *key);
+                let written = edited.filter(|key| !is_put_back(key));
                 view.dropped = written.chain(record.managed_keys.iter().map(String::as_str)).collect();
             }
             ConfigPolicy::Seed => {
@@ -231,10 +238,15 @@ impl<'a> View<'a> {
     /// The changes that give each key which `may_change` exactly the item that the target has for it.
     fn changes(&self, target: &Values, may_change: impl Fn(&str) -> bool) -> ItemSet {
         let mut changes = ItemSet::default();
+        let comment = |key: &str, old: Option<&String>| match self.listed.contains_key(key) {
+            true => Some(old.filter(|old| *old != PUT_BACK).cloned().unwrap_or_default()),
+            false => Some(PUT_BACK.into()),
+        };
         for (key, items) in self.items.iter().filter(|(key, _)| may_change(key)) {
             let (wanted, mut surplus) = (target.get(*key), items.clone());
             if let Some(item) = surplus.pop_if(|_| wanted.is_some()).filter(|item| item.value.as_ref() != wanted) {
-                changes.update_items.push(Item { value: wanted.cloned(), ..item.clone() });
+                let comment = comment(key, item.comment.as_ref());
+                changes.update_items.push(Item { value: wanted.cloned(), comment, ..item.clone() });
             }
             // A key that is not ours keeps its duplicates, and its item without a value, which no release has.
             let is_foreign = !self.listed.contains_key(key) && self.edited(key) == wanted && !self.is_ours(key);
@@ -248,7 +260,7 @@ impl<'a> View<'a> {
                 namespace_id: self.observed.id.unwrap_or_default(),
                 key: key.clone(),
                 value: Some(value.clone()),
-                comment: Some(String::new()),
+                comment: comment(key, None),
                 line_num,
                 ..Item::default()
             })

@@ -226,6 +226,21 @@ fn a_rollback_stands_until_the_spec_changes() {
 }
 
 #[test]
+fn the_keys_that_enforce_removed_stay_once_a_person_has_rolled_back_and_the_policy_is_merge() {
+    for (listed, published, releases) in [("a=0", "a=0 x=0", 2), ("a=1", "a=1 x=0", 3)] {
+        let mut model = Model::with("a=0 x=0");
+        model.apply(Enforce, "a=1");
+        model.roll_back();
+        model.expect(Some(ROLLED_BACK), "a=0 x=0", 2);
+        model.apply(Merge, listed);
+        model.expect(None, published, releases);
+        assert_eq!(model.edited(), model.published());
+        model.apply(Merge, "a=2");
+        model.expect(None, "a=2 x=0", releases + 1);
+    }
+}
+
+#[test]
 fn with_the_lock_on_a_person_publishes() {
     let mut model = Model { has_lock_switch: true, ..Model::with("a=0") };
     model.edit("alice", "a", Some("1"));

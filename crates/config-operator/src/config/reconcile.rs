@@ -44,7 +44,7 @@ struct LastSync {
     status: Option<ConfigStatus>,
     outcome: Option<Outcome>,
     /// The newest release when Apollo last had all that the spec asks for.
-    at_rest_with: Option<(String, bool)>,
+    at_rest_with: Option<String>,
 }
 
 pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<Action, Error> {
@@ -69,7 +69,7 @@ async fn converge(context: &Context, state: &ControllerState) -> Result<Action, 
     let environment = find_environment(context, config, &app)?;
     let content = Content::gather(&config.spec, &fetch_sources(context, config).await?)?;
     content.validate(config.spec.namespace_name(), environment.resource.max_value_length())?;
-    require_senior(context, config, &environment)?;
+    require_senior(context, config, &app, &environment)?;
     let app_row = require_app_ready(&app, &environment)?;
     environment.require_writable()?;
     let desired = DesiredConfig::new(config, app.app_id()?, content.values);
@@ -163,7 +163,12 @@ async fn fetch_sources(context: &Context, config: &ApolloConfig) -> Result<BTree
 }
 
 /// Of the configs that write to one namespace, only the oldest may. One that only observes claims nothing.
-fn require_senior(context: &Context, config: &ApolloConfig, environment: &Environment) -> Result<(), Problem> {
+fn require_senior(
+    context: &Context,
+    config: &ApolloConfig,
+    app: &ApolloApp,
+    environment: &Environment,
+) -> Result<(), Problem> {
     fn seniority(config: &ApolloConfig) -> Seniority<'_> {
         let status = config.status.as_ref().filter(|status| status.namespace_name.is_some());
         let ready = status.and_then(|status| condition::find(&status.conditions, READY));
@@ -171,7 +176,11 @@ fn require_senior(context: &Context, config: &ApolloConfig, environment: &Enviro
     }
     let claims = |it: &&ApolloConfig| {
         it.spec.policy() != ConfigPolicy::Observe
-            && it.spec.env.as_deref().is_none_or(|env| canonical_env(env) == environment.env)
+            && it
+                .spec
+                .env
+                .as_deref()
+                .map_or(app.spec.apollo_env_ref.len() == 1, |env| canonical_env(env) == environment.env)
     };
     let all: Vec<ApolloConfig> = context.by_index(ResourceType::of::<ApolloConfig>(), &claim::config_key(config));
     let rivals = all.iter().filter(claims).filter(|it| it.metadata.uid != config.metadata.uid);

@@ -18,8 +18,8 @@ pub struct SyncedConfig {
     pub is_associated: bool,
     /// The release that clients get, without its values.
     pub active: Option<Release>,
-    /// Identifies the newest release and whether it was rolled back. While that stays the same, so does what clients get.
-    pub newest: Option<(String, bool)>,
+    /// The key of the newest release, unless that was rolled back. While it stays the same, so does what clients get.
+    pub newest: Option<String>,
     pub drift: Vec<KeyDrift>,
     pub obstacle: Option<Problem>,
     /// The keys that changed, if this sync published a release.
@@ -39,7 +39,7 @@ pub async fn sync(
         let Some(step) = plan.step else {
             return Ok(SyncedConfig {
                 drift: drift(observed.published(), &plan.target),
-                newest: observed.history.first().map(mark_of),
+                newest: observed.history.first().and_then(key_if_active),
                 active: observed.active.map(|release| Release { values: Default::default(), ..release }),
                 is_associated: observed.is_associated,
                 record: plan.record,
@@ -75,8 +75,8 @@ pub async fn sync(
 }
 
 /// Returns what [`SyncedConfig::newest`] would be now. It is the only request of a config that is at rest.
-pub async fn newest_release(admin: &AdminService, path: &NamespacePath) -> Result<Option<(String, bool)>> {
-    Ok(admin.nth_newest_release(path, 0).await?.as_ref().map(mark_of))
+pub async fn newest_release(admin: &AdminService, path: &NamespacePath) -> Result<Option<String>> {
+    Ok(admin.nth_newest_release(path, 0).await?.as_ref().and_then(key_if_active))
 }
 
 /// Fails if the cluster does not exist, or if no app defines the namespace.
@@ -141,8 +141,8 @@ async fn read_content(
     Ok(())
 }
 
-fn mark_of(release: &Release) -> (String, bool) {
-    (release.release_key.clone(), release.is_abandoned)
+fn key_if_active(release: &Release) -> Option<String> {
+    (!release.is_abandoned).then(|| release.release_key.clone())
 }
 
 fn had_no_effect(step: &ConfigStep) -> Problem {

@@ -16,8 +16,9 @@ use k8s_openapi::{
 };
 use operator_kit::{Action, Context, Error, Gauge, Manifest, Metadata, Outcome, ResourceType};
 
-use super::{layout, long_poll::LongPoll};
+use super::{layout, long_poll::long_poll};
 use crate::{
+    background::Background,
     environment::{self, Environment},
     name::NAME,
     report::{STATUS, outcome_of},
@@ -39,7 +40,7 @@ static STALE_GAUGE: Gauge = Gauge {
 #[derive(Default)]
 struct Follower {
     schedule: Schedule,
-    poll: Option<LongPoll>,
+    poll: Option<Background<apollo_client::Result<Vec<Notification>>>>,
     /// The latest change of each namespace that a poll has told of.
     notifications: Vec<Notification>,
     /// The last good content. It outlasts an outage, to repair the target from.
@@ -51,10 +52,13 @@ struct Follower {
     cluster_checked_for: Option<i64>,
 }
 
+#[derive(Default)]
 struct Mirrored {
     generation: Option<i64>,
     data: Values,
     releases: Vec<MirroredRelease>,
+    /// Whether any namespace came from the cluster that the spec names, and not from `default`.
+    is_of_asked_cluster: bool,
 }
 
 pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<Action, Error> {
@@ -132,6 +136,10 @@ async fn follow(
     if follower.schedule.is_due(inputs) {
         let Some(_permit) = server.permit(context) else { return Ok(Some(server.waiting())) };
         // A client of a cluster that does not exist gets the cluster `default`, so only the admin service can tell a typo.
+        if condition::current(context.conditions(), READY, generation).is_some_and(|it| it.reason == reason::RECONCILED)
+        {
+            follower.cluster_checked_for = generation;
+        }
         let needs_check = client.cluster != DEFAULT_CLUSTER && follower.cluster_checked_for != generation;
         let admin = match needs_check {
             true => Error::catch_stalled(environment.admin(context, &state.http).await)?.ok(),
@@ -140,10 +148,12 @@ async fn follow(
         let (notifications, checked_for) = (&follower.notifications, &mut follower.cluster_checked_for);
         let work = async {
             let content = read(&client, mirror, notifications).await?;
-            if let Some((_, admin)) = admin.filter(|(server, _)| server.has_ready_pod)
-                && let Ok(clusters) = admin.clusters(app).await
-            {
-                require_cluster(&client, &clusters)?;
+            if needs_check {
+                let clusters = match admin.filter(|(server, _)| server.has_ready_pod) {
+                    Some((_, admin)) => admin.clusters(app).await.ok(),
+                    None => None,
+                };
+                require_cluster(&client, clusters, &content)?;
                 *checked_for = generation;
             }
             Ok(content)
@@ -163,7 +173,7 @@ async fn follow(
         ![reason::ACCESS_DENIED, reason::APOLLO_UNAVAILABLE, reason::APOLLO_REFUSED].contains(&&*it.reason)
     };
     if follower.poll.is_none() && follower.problem.as_ref().is_none_or(can_poll) {
-        follower.poll = Some(LongPoll::start(client, follower.notifications.clone(), context.requeuer()));
+        follower.poll = Some(Background::start(long_poll(client, follower.notifications.clone()), context.requeuer()));
     }
     Ok(follower.problem.clone())
 }
@@ -171,8 +181,7 @@ async fn follow(
 impl Follower {
     /// Takes in the result of the long poll, if that has ended.
     fn finish_poll(&mut self) {
-        let Some(result) = self.poll.as_mut().and_then(LongPoll::result) else { return };
-        self.poll = None;
+        let Some(result) = Background::take_result(&mut self.poll) else { return };
         if result.as_ref().is_ok_and(Vec::is_empty) {
             self.confirmed_at = self.problem.is_none().then(Timestamp::now).or(self.confirmed_at);
             return;
@@ -223,7 +232,7 @@ async fn read(
     notifications: &[Notification],
 ) -> Result<Mirrored, SyncError> {
     let (app, layout) = (&client.app, mirror.spec.target.as_ref().and_then(|target| target.layout).unwrap_or_default());
-    let mut content = Mirrored { generation: mirror.metadata.generation, data: Values::new(), releases: Vec::new() };
+    let mut content = Mirrored { generation: mirror.metadata.generation, ..Mirrored::default() };
     for known in notifications {
         let namespace = &known.namespace_name;
         let served = match client.read(known).await {
@@ -243,6 +252,7 @@ async fn read(
             }
             Err(error) => return Err(error.into()),
         };
+        content.is_of_asked_cluster |= served.cluster.eq_ignore_ascii_case(&client.cluster);
         layout::add(&mut content.data, layout, namespace, served.values)?;
         content.releases.push(MirroredRelease {
             namespace_name: namespace.clone(),
@@ -252,11 +262,19 @@ async fn read(
     Ok(content)
 }
 
-fn require_cluster(ConfigService { app, cluster, .. }: &ConfigService, clusters: &[String]) -> Result<(), Problem> {
-    if clusters.iter().any(|it| it.eq_ignore_ascii_case(cluster)) {
-        return Ok(());
-    }
-    Err(Problem::new(reason::CLUSTER_NOT_FOUND, format!("App {app} has no cluster {cluster}. Correct spec.cluster.")))
+/// `clusters` is `None` if the admin service does not answer.
+fn require_cluster(client: &ConfigService, clusters: Option<Vec<String>>, content: &Mirrored) -> Result<(), Problem> {
+    let ConfigService { app, cluster, .. } = client;
+    let (reason, message) = match clusters {
+        Some(clusters) if clusters.iter().any(|it| it.eq_ignore_ascii_case(cluster)) => return Ok(()),
+        Some(_) => (reason::CLUSTER_NOT_FOUND, format!("App {app} has no cluster {cluster}. Correct spec.cluster.")),
+        None if content.is_of_asked_cluster => return Ok(()),
+        None => (
+            reason::APOLLO_UNAVAILABLE,
+            format!("Cluster {cluster} has no release, and the admin service does not answer whether it exists."),
+        ),
+    };
+    Err(Problem::new(reason, message))
 }
 
 fn target(mirror: &ApolloConfigMirror, data: &Values) -> Manifest {

@@ -7,7 +7,7 @@ use apollo_api::{
     ConditionStatus::{self, False, True, Unknown},
     Problem,
     condition::PORTAL_READY,
-    reason,
+    keys, reason,
 };
 use operator_kit::{Action, Context, Error, ObjectRef, ResourceType, StatusFields};
 
@@ -73,7 +73,14 @@ fn of_result(portal: &ObjectRef, reason: &str) -> Condition {
         }
         _ => "has a database that cannot hold one of the app's values. Check that its tables use utf8mb4",
     };
-    condition(False, reason, format!("{portal} {cause}."))
+    condition(
+        False,
+        reason,
+        format!(
+            "{portal} {cause}. After a change in the portal, set the annotation {} to try again.",
+            keys::SYNC_ANNOTATION
+        ),
+    )
 }
 
 fn condition(status: ConditionStatus, reason: &str, message: String) -> Condition {

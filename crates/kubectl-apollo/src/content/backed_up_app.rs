@@ -24,6 +24,7 @@ struct Rows {
     snapshot: Snapshot,
     access_keys: Vec<(String, String)>,
     namespaces: Vec<NamespacePath>,
+    has_other_encoding: bool,
     /// The id and the JSON of each namespace's newest active release, by its cluster and its name in lower case.
     releases: HashMap<(String, String), (u64, String)>,
 }
@@ -44,7 +45,10 @@ impl BackedUpApp {
         };
         let contents = read_rows(&storage, &file.to_string_lossy(), sha256, &TABLES, take).await?;
         contents.unverified().iter().for_each(console::warn);
-        let Rows { mut snapshot, access_keys, namespaces, releases } = rows;
+        let Rows { mut snapshot, access_keys, namespaces, releases, has_other_encoding } = rows;
+        if has_other_encoding {
+            bail!("the dump's text is not UTF-8. Dump the database again with --default-character-set=utf8mb4");
+        }
         if snapshot.app.app_id.is_empty() {
             bail!("the backup has no app {app_id}");
         }
@@ -67,6 +71,7 @@ impl BackedUpApp {
 impl Rows {
     fn add(&mut self, row: &Row) {
         let (text, is_set) = (|column| row.text(column), |column| row.number(column) != 0);
+        self.has_other_encoding |= !row.is_utf8();
         match row.table {
             "app" => {
                 self.snapshot.app = App {

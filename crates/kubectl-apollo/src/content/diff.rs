@@ -93,6 +93,12 @@ impl Differ<'_> {
             let place = format!("app {} in {}", desired.id, admin.env);
             self.print(&place, &title, &lines)?;
         }
+        let live = self.cluster.get_custom::<ApolloApp>(&title.namespace, &title.name).await?;
+        let wants_token = app.spec.wants_open_api_token();
+        if wants_token != live.is_some_and(|live| live.spec.wants_open_api_token()) {
+            let line = format!("{}Open API token", if wants_token { '+' } else { '-' });
+            self.print(&format!("app {} in the portal", desired.id), &title, &[line])?;
+        }
         Ok(())
     }
 

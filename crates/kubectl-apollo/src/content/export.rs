@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use apollo_api::{ApolloEnvironment, text::matches_wildcard};
 
-use super::{admin::Admin, manifests::Manifests, snapshot::Snapshot};
+use super::{admin::Admin, existing::Existing, manifests::Manifests, snapshot::Snapshot};
 use crate::{cli::ExportArgs, cluster::Cluster, console, environments, object_ref::ObjectRef};
 
 pub async fn export(cluster: &Cluster, args: &ExportArgs) -> Result<()> {
@@ -24,7 +24,7 @@ pub async fn export(cluster: &Cluster, args: &ExportArgs) -> Result<()> {
     if let Some(pattern) = args.apps.iter().find(|it| !apps.keys().any(|id| matches_wildcard(it, id))) {
         bail!("there is no app {pattern}");
     }
-    let mut manifests = Manifests::new(args.policy, args.secrets);
+    let mut manifests = Manifests::new(args.policy, args.secrets, Existing::read(cluster).await?);
     apps.values().for_each(|snapshots| manifests.add_app(snapshots));
     manifests.warnings.iter().for_each(console::warn);
     if manifests.exposed_secrets > 0 {

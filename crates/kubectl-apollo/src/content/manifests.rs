@@ -14,7 +14,11 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::{ResourceExt, core::ObjectMeta};
 use serde_json::{Value, json};
 
-use super::{secrets::looks_secret, snapshot::Snapshot};
+use super::{
+    existing::{Existing, metadata_to_replace},
+    secrets::looks_secret,
+    snapshot::Snapshot,
+};
 use crate::{object_ref::ObjectRef, schema};
 
 /// The manifests have no namespace of their own, so `kubectl apply -n` decides where they go.
@@ -27,20 +31,40 @@ pub struct Manifests {
     pub warnings: Vec<String>,
     /// How many values look secret and are written in clear.
     pub exposed_secrets: usize,
+    existing: Existing,
     /// The kinds and names that are taken.
     names: HashSet<(&'static str, String)>,
 }
 
 impl Manifests {
-    pub fn new(policy: ConfigPolicy, uses_secrets: bool) -> Self {
-        Self { policy, uses_secrets, ..Self::default() }
+    pub fn new(policy: ConfigPolicy, uses_secrets: bool, existing: Existing) -> Self {
+        let apps = existing.apps.iter().map(|app| ("ApolloApp", app.name_any()));
+        let names = apps.chain(existing.own_configs().map(|config| ("ApolloConfig", config.name_any()))).collect();
+        Self { policy, uses_secrets, names, existing, ..Self::default() }
+    }
+
+    pub fn existing(&self) -> &Existing {
+        &self.existing
     }
 
     /// Adds one app, from its snapshot in each environment that has it.
     pub fn add_app(&mut self, snapshots: &[(&ApolloEnvironment, Snapshot)]) {
         let Some((_, Snapshot { app, .. })) = snapshots.first() else { return };
-        let name = self.free_name("ApolloApp", &[&app.app_id]);
-        self.push(json!(ApolloApp::new(&name, app_spec(snapshots))));
+        let resource = match self.existing.apps.iter().find(|it| it.app_id() == Ok(&app.app_id)) {
+            // A resource that lost an environment or its token would delete Secrets that pods use.
+            Some(live) => {
+                let title = ObjectRef::from_obj(live);
+                self.warnings.push(format!("{title} manages app {}, and is printed as it is.", app.app_id));
+                ApolloApp { metadata: metadata_to_replace(&live.metadata), spec: live.spec.clone(), status: None }
+            }
+            None => {
+                let spec = app_spec(snapshots);
+                self.warnings.extend(additions(&spec, snapshots));
+                ApolloApp::new(&self.free_name("ApolloApp", &[&app.app_id]), spec)
+            }
+        };
+        let name = resource.name_any();
+        self.push(json!(resource));
         for (environment, snapshot) in snapshots {
             for (path, values) in &snapshot.releases {
                 self.add_config(&name, environment, path, values.clone());
@@ -63,10 +87,15 @@ impl Manifests {
                 problem.message
             ));
         }
-        let mut config = self.new_config(app, &env, path);
+        let (mut config, from_secrets) =
+            (self.config_for(app, &env, path), self.existing.keys_from_secrets(&env, path));
         let (secret, plain): (Values, Values) =
-            content.values.into_iter().partition(|(key, value)| looks_secret(key, value));
-        config.spec.policy = Some(self.policy).filter(|policy| *policy != ConfigPolicy::default());
+            content.values.into_iter().partition(|(key, value)| from_secrets.contains(key) || looks_secret(key, value));
+        if config.spec.data_from.take().is_some() {
+            let name = config.name_any();
+            self.warnings
+                .push(format!("ApolloConfig {name} is printed with the values in place of its spec.dataFrom."));
+        }
         if self.uses_secrets && !secret.is_empty() {
             config.spec.data_from = Some(self.add_secret(&config.name_any(), secret));
             set_values(&mut config.spec, plain);
@@ -77,8 +106,16 @@ impl Manifests {
         self.push(json!(config));
     }
 
-    /// Returns a config with no content, under a name that no other has.
-    pub fn new_config(&mut self, app: &str, env: &str, path: &NamespacePath) -> ApolloConfig {
+    /// Returns the config that writes an Apollo namespace now, or else an empty one under a name that no other has.
+    pub fn config_for(&mut self, app: &str, env: &str, path: &NamespacePath) -> ApolloConfig {
+        if let Some(live) = self.existing.config_for(app, env, path) {
+            return ApolloConfig {
+                metadata: metadata_to_replace(&live.metadata),
+                spec: live.spec.clone(),
+                status: None,
+            };
+        }
+        let policy = Some(self.policy).filter(|policy| *policy != ConfigPolicy::default());
         let cluster = Some(path.cluster.clone()).filter(|name| name != DEFAULT_CLUSTER);
         let namespace_name = Some(path.name.clone()).filter(|name| name != DEFAULT_NAMESPACE);
         let parts: Vec<_> =
@@ -87,13 +124,8 @@ impl Manifests {
         let app_ref = LocalRef { name: app.into() };
         ApolloConfig::new(
             &name,
-            ConfigSpec { app_ref, env: Some(env.into()), cluster, namespace_name, ..ConfigSpec::default() },
+            ConfigSpec { app_ref, env: Some(env.into()), cluster, namespace_name, policy, ..ConfigSpec::default() },
         )
-    }
-
-    /// Keeps [`Self::new_config`] from choosing the name of a config that exists.
-    pub fn reserve_config_name(&mut self, name: String) {
-        self.names.insert(("ApolloConfig", name));
     }
 
     pub fn push(&mut self, object: Value) {
@@ -146,7 +178,19 @@ pub fn set_values(spec: &mut ConfigSpec, mut values: Values) {
 
 fn app_spec(snapshots: &[(&ApolloEnvironment, Snapshot)]) -> AppSpec {
     let all = || snapshots.iter().map(|(_, snapshot)| snapshot);
-    let app = all().next().map(|snapshot| snapshot.app.clone()).unwrap_or_default();
+    // A detail on which the environments disagree is left out, so that each keeps its own.
+    let mut app = all().next().map(|snapshot| snapshot.app.clone()).unwrap_or_default();
+    for Snapshot { app: other, .. } in all() {
+        if other.name != app.name {
+            app.name.clear();
+        }
+        if (&other.owner_name, &other.owner_email) != (&app.owner_name, &app.owner_email) {
+            app.owner_name.clear();
+        }
+        if (&other.org_id, &other.org_name) != (&app.org_id, &app.org_name) {
+            app.org_id.clear();
+        }
+    }
     let clusters: BTreeSet<_> =
         all().flat_map(|it| &it.clusters).filter(|name| *name != DEFAULT_CLUSTER).cloned().collect();
     let defined = all().flat_map(|it| &it.namespaces).filter(|it| it.name != DEFAULT_NAMESPACE);
@@ -170,6 +214,19 @@ fn app_spec(snapshots: &[(&ApolloEnvironment, Snapshot)]) -> AppSpec {
     }
 }
 
+/// Warns of each environment that lacks a cluster or a namespace which another has.
+fn additions(spec: &AppSpec, snapshots: &[(&ApolloEnvironment, Snapshot)]) -> Vec<String> {
+    let warning = |(environment, snapshot): &(&ApolloEnvironment, Snapshot)| {
+        let clusters = spec.clusters.iter().flatten().filter(|name| !snapshot.clusters.contains(name));
+        let namespaces = spec.namespaces.iter().flatten().map(|namespace| &namespace.name);
+        let namespaces = namespaces.filter(|name| snapshot.namespaces.iter().all(|it| it.name != **name));
+        let (id, env) = (&snapshot.app.app_id, canonical_env(&environment.spec.env));
+        let added = Vec::from_iter(clusters.chain(namespaces).map(String::as_str)).join(", ");
+        (!added.is_empty()).then(|| format!("app {id} will get these empty clusters and namespaces in {env}: {added}."))
+    };
+    snapshots.iter().filter_map(warning).collect()
+}
+
 fn slug(text: &str) -> String {
     text.to_ascii_lowercase().replace(|it: char| !it.is_ascii_alphanumeric(), "-").trim_matches('-').into()
 }
@@ -184,15 +241,15 @@ mod tests {
     use super::*;
     use crate::yaml::{self, File};
 
-    const PIECES: [&str; 30] = [
-        "a", "007", "1e3", "0x1F", "yes", "n", "null", "~", " ", "\n", "\r\n", "\t", "#", ": ", "- ", "'", "\"", "\\",
-        "${x}", "中", "😀", "<<", "---", "|", "[0]", "password", "\u{85}", "\u{2028}", "\u{feff}", "\u{0}",
+    const PIECES: [&str; 31] = [
+        "\u{fffd}", "a", "007", "1e3", "0x1F", "yes", "n", "null", "~", " ", "\n", "\r\n", "\t", "#", ": ", "- ", "'",
+        "\"", "\\", "${x}", "中", "😀", "<<", "---", "|", "[0]", "password", "\u{85}", "\u{2028}", "\u{feff}", "\u{0}",
     ];
 
     fn export(app_ids: &[&str], namespace: &str, values: &Values, uses_secrets: bool) -> Vec<Value> {
         let environment =
             from_value(json!({"metadata": {"name": "e", "namespace": "n"}, "spec": {"version": "2.5"}})).unwrap();
-        let mut manifests = Manifests::new(ConfigPolicy::Merge, uses_secrets);
+        let mut manifests = Manifests::new(ConfigPolicy::Merge, uses_secrets, Existing::default());
         for id in app_ids {
             let path = NamespacePath { app: id.to_string(), cluster: DEFAULT_CLUSTER.into(), name: namespace.into() };
             let app = App { app_id: id.to_string(), ..App::default() };
@@ -235,6 +292,48 @@ mod tests {
             let hidden = values.iter().filter(|(key, value)| seed % 2 == 0 && looks_secret(key, value));
             assert!(hidden.map(|(key, _)| key).eq(&content.secret_keys), "seed {seed}");
         }
+    }
+
+    fn environment(env: &str) -> ApolloEnvironment {
+        from_value(json!({"metadata": {"name": env, "namespace": "n"}, "spec": {"version": "2.5", "env": env}}))
+            .unwrap()
+    }
+
+    #[test]
+    fn environments_that_differ_keep_their_details_and_are_warned_of_what_they_get() {
+        let snapshot = |name: &str, clusters: &[&str]| Snapshot {
+            app: App { app_id: "a".into(), name: name.into(), org_id: "shop".into(), ..App::default() },
+            clusters: clusters.iter().map(|name| name.to_string()).collect(),
+            ..Snapshot::default()
+        };
+        let mut manifests = Manifests::default();
+        manifests
+            .add_app(&[(&environment("dev"), snapshot("x", &["east"])), (&environment("pro"), snapshot("y", &[]))]);
+        let ApolloApp { spec, .. } = from_value(manifests.objects.remove(0)).unwrap();
+        assert_eq!((spec.display_name, &*spec.organization.unwrap().id), (None, "shop"));
+        assert_eq!(manifests.warnings, ["app a will get these empty clusters and namespaces in PRO: east."]);
+    }
+
+    #[test]
+    fn resources_that_exist_keep_their_settings_and_the_values_from_their_secrets_stay_secret() {
+        let app = json!({"apolloEnvRef": [{"name": "dev"}, {"name": "pro"}], "appId": "a", "openApiToken": {"enabled": true}});
+        let app: ApolloApp = from_value(json!({"metadata": {"name": "mine", "namespace": "n"}, "spec": app})).unwrap();
+        let config = json!({
+            "metadata": {"name": "own", "namespace": "n", "annotations": {"wave": "1"}},
+            "spec": {"appRef": {"name": "mine"}, "env": "PRO", "dataFrom": [{"secretRef": {"name": "s"}}]},
+            "status": {"appId": "a", "env": "PRO", "cluster": "default", "namespaceName": "application", "managedKeys": ["licence"]},
+        });
+        let existing =
+            Existing { namespace: "n".into(), apps: vec![app.clone()], configs: vec![from_value(config).unwrap()] };
+        let path = NamespacePath { app: "a".into(), cluster: DEFAULT_CLUSTER.into(), name: DEFAULT_NAMESPACE.into() };
+        let releases = [(path, [("licence".into(), "1".into())].into())].into();
+        let snapshot = Snapshot { app: App { app_id: "a".into(), ..App::default() }, releases, ..Snapshot::default() };
+        let mut manifests = Manifests::new(ConfigPolicy::Enforce, true, existing);
+        manifests.add_app(&[(&environment("pro"), snapshot)]);
+        assert_eq!(from_value::<ApolloApp>(manifests.objects[0].clone()).unwrap().spec, app.spec);
+        let ApolloConfig { metadata, spec, .. } = from_value(manifests.objects[2].clone()).unwrap();
+        assert_eq!(json!(metadata), json!({"name": "own", "annotations": {"wave": "1"}}));
+        assert_eq!((spec.policy, spec.data), (None, None));
     }
 
     #[test]

@@ -6,6 +6,7 @@ mod admin;
 mod backed_up_app;
 mod changes;
 mod diff;
+mod existing;
 mod export;
 mod manifests;
 mod promote;

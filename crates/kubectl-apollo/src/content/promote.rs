@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use apollo_api::{ApolloApp, ApolloConfig, ConfigPolicy, NamespaceFormat, canonical_env, text::matches_wildcard};
-use apollo_client::{NamespacePath, Values};
+use apollo_api::{ApolloApp, ApolloConfig, ConfigPolicy, NamespaceFormat, text::matches_wildcard};
+use apollo_client::Values;
 use config_operator::config::{self, Content, DesiredConfig, Record};
-use kube::ResourceExt;
 use serde_json::json;
 
 use super::{
     admin::{Admin, environment_of},
     changes,
+    existing::Existing,
     manifests::{Manifests, set_values},
     secrets::looks_secret,
     snapshot::Snapshot,
@@ -38,52 +38,32 @@ pub async fn promote(cluster: &Cluster, args: &PromoteArgs) -> Result<()> {
         bail!("app {app_id} has no release in {}", from.env);
     }
 
-    let (configs, mut manifests) =
-        (cluster.list_custom::<ApolloConfig>(&cluster.namespace, "").await?, Manifests::default());
-    configs.iter().for_each(|config| manifests.reserve_config_name(config.name_any()));
+    let mut manifests = Manifests::new(ConfigPolicy::Merge, false, Existing::read(cluster).await?);
     for (path, released) in source.releases {
-        let existing = config_for(&configs, &app, &to.env, &path);
-        let mut config = existing.map_or_else(
-            || manifests.new_config(&args.app, &to.env, &path),
-            |it| ApolloConfig::new(&it.name_any(), it.spec.clone()),
-        );
+        let existing = manifests.existing().config_for(&args.app, &to.env, &path).cloned();
+        let mut config = manifests.config_for(&args.app, &to.env, &path);
         config.metadata.namespace = Some(cluster.namespace.clone());
         // What the next environment takes from its own ConfigMaps and Secrets stays its own, and no Secret's value travels.
         let own = Sources::default().content(cluster, &config).await?;
         let mut held_back = from_sources(&config, &own);
-        if let Some(origin) = config_for(&configs, &app, &from.env, &path) {
-            held_back.extend(Sources::default().content(cluster, origin).await?.secret_keys);
-        }
+        held_back.extend(match manifests.existing().config_for(&args.app, &from.env, &path) {
+            Some(origin) if !args.from.contains('/') => {
+                Vec::from_iter(Sources::default().content(cluster, origin).await?.secret_keys)
+            }
+            _ => manifests.existing().keys_from_secrets(&from.env, &path),
+        });
         let (values, kept) = promoted(args, released, &inline_values(&config), &held_back);
         if !kept.is_empty() {
             console::note(format!("notice: not carried over in {path}: {}.", kept.join(", ")));
         }
         set_values(&mut config.spec, values);
         if existing.is_some() || !inline_values(&config).is_empty() {
-            report(cluster, &to, app_id, &config, existing).await?;
+            report(cluster, &to, app_id, &config, existing.as_ref()).await?;
             manifests.push(json!(config));
         }
     }
     manifests.warnings.iter().for_each(console::warn);
     console::print_objects(&manifests.objects, args.output)
-}
-
-/// Returns the config that writes a namespace in one environment. Using its name makes the manifest replace it.
-fn config_for<'a>(
-    configs: &'a [ApolloConfig],
-    app: &ApolloApp,
-    env: &str,
-    path: &NamespacePath,
-) -> Option<&'a ApolloConfig> {
-    let writes = |ApolloConfig { spec, status, .. }: &&ApolloConfig| {
-        let its_env = spec.env.as_deref().map(canonical_env).or_else(|| status.as_ref()?.env.clone());
-        spec.app_ref.name == app.name_any()
-            && its_env.as_deref() == Some(env)
-            && spec.cluster().eq_ignore_ascii_case(&path.cluster)
-            && spec.namespace_name().eq_ignore_ascii_case(&path.name)
-            && spec.policy() != ConfigPolicy::Observe
-    };
-    configs.iter().filter(writes).min_by_key(|config| config.creation_timestamp())
 }
 
 /// The values that are written in a spec itself.

@@ -2,6 +2,8 @@
 //!
 //! Each namespace that differs gets one new release, so the restore itself can be rolled back in the portal.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, bail};
 use apollo_api::{
     ApolloApp, ApolloBackup, ApolloConfig, ApolloEnvironment, AppOrganization, AppOwner, ConfigPolicy, DEFAULT_CLUSTER,
@@ -19,30 +21,43 @@ use super::{
     admin::{Admin, environment_refs},
     backed_up_app::BackedUpApp,
     changes,
+    existing::Existing,
     manifests::Manifests,
     secrets::looks_secret,
 };
-use crate::{
-    cli::RestoreAppArgs,
-    cluster::{ALL_NAMESPACES, ApiError, Cluster},
-    console, environments,
-    object_ref::ObjectRef,
-    storage,
-};
+use crate::{cli::RestoreAppArgs, cluster::Cluster, console, environments, object_ref::ObjectRef, storage};
 
 /// The name that Apollo stores with what this command writes.
 const AUTHOR: &str = "kubectl-apollo";
 
 pub async fn restore_app(cluster: &Cluster, args: &RestoreAppArgs) -> Result<()> {
-    let (environment, mut backup) = read(cluster, args).await?;
+    let folder = tempfile::tempdir()?;
+    let file = fetch(cluster, args, folder.path()).await?;
+    // The download has caught the signals, so they no longer end the process by themselves.
+    tokio::select! {
+        restored = restore(cluster, args, file) => restored,
+        () = console::shutdown_signal()? => bail!("interrupted. Run the command again to finish what it began"),
+    }
+}
+
+/// A backup on this machine, and the environment to publish in.
+struct BackupFile {
+    path: PathBuf,
+    sha256: Option<String>,
+    environment: ApolloEnvironment,
+}
+
+async fn restore(cluster: &Cluster, args: &RestoreAppArgs, file: BackupFile) -> Result<()> {
+    let (mut backup, environment) = (read(args, &file).await?, file.environment);
+    let existing = Existing::read(cluster).await?;
     backup.snapshot.keep_only(&args.namespace_names)?;
     if let Some(format) = args.output {
-        let mut manifests = Manifests::new(ConfigPolicy::Enforce, true);
+        let mut manifests = Manifests::new(ConfigPolicy::Enforce, true, existing);
         manifests.add_app(&[(&environment, backup.snapshot)]);
         manifests.warnings.iter().for_each(console::warn);
         return console::print_objects(&manifests.objects, format);
     }
-    let (admin, configs) = (Admin::connect(cluster, environment).await?, readable_configs(cluster).await?);
+    let (admin, configs) = (Admin::connect(cluster, environment).await?, existing.configs);
     restore_structure(&admin, &backup, args.dry_run).await?;
     let origin =
         backup.description.as_ref().map_or("a dump".into(), |it| format!("the backup of {}", it.snapshot_time));
@@ -55,8 +70,7 @@ pub async fn restore_app(cluster: &Cluster, args: &RestoreAppArgs) -> Result<()>
     console::fail_if_any(errors)
 }
 
-/// Returns the environment to publish in, and the app as the backup has it.
-async fn read(cluster: &Cluster, args: &RestoreAppArgs) -> Result<(ApolloEnvironment, BackedUpApp)> {
+async fn fetch(cluster: &Cluster, args: &RestoreAppArgs, folder: &Path) -> Result<BackupFile> {
     let backup = match &args.backup {
         Some(name) => {
             let found = cluster.get_custom::<ApolloBackup>(&cluster.namespace, name).await?;
@@ -69,22 +83,24 @@ async fn read(cluster: &Cluster, args: &RestoreAppArgs) -> Result<(ApolloEnviron
     }
     let source = backup.as_ref().map(|backup| backup.spec.source.name.as_str());
     let environment = environments::find(cluster, args.environment.as_deref().or(source)).await?;
-    let folder = tempfile::tempdir()?;
     let path = match &backup {
-        Some(backup) => storage::download_backup(cluster, backup, &args.pod, folder.path()).await?,
+        Some(backup) => storage::download_backup(cluster, backup, &args.pod, folder).await?,
         None => args.file.clone().unwrap_or_default(),
     };
-    let sha256 = backup.as_ref().and_then(|backup| backup.status.as_ref()?.sha256.as_deref());
-    let app = BackedUpApp::read(&path, sha256, &args.app_id).await?;
+    Ok(BackupFile { path, sha256: backup.and_then(|backup| backup.status?.sha256), environment })
+}
+
+async fn read(args: &RestoreAppArgs, BackupFile { path, sha256, environment }: &BackupFile) -> Result<BackedUpApp> {
+    let app = BackedUpApp::read(path, sha256.as_deref(), &args.app_id).await?;
     let (env, backed_up_env) =
         (canonical_env(&environment.spec.env), app.description.as_ref().and_then(|it| it.env.as_ref()));
     if let Some(other) = backed_up_env.filter(|other| **other != env && args.environment.is_none()) {
         bail!(
             "the backup is of {other}, and {} is {env}. If you mean that, name it with --environment",
-            ObjectRef::from_obj(&environment)
+            ObjectRef::from_obj(environment)
         );
     }
-    Ok((environment, app))
+    Ok(app)
 }
 
 /// Creates the app, and the clusters and namespaces of the releases, where they no longer exist.
@@ -110,7 +126,7 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
         ..DesiredApp::default()
     };
     let observed = app::observe(admin, &desired).await?;
-    let mut keys = &[][..];
+    let (mut keys, live_keys) = (&[][..], admin.access_keys(&desired.id).await?);
     if observed.app.is_none() {
         // The app gets its old author back, so that the ApolloApp which made it still knows it for its own.
         desired.author = Some(old.created_by).filter(|name| !name.is_empty()).unwrap_or(desired.author);
@@ -119,7 +135,7 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
             Some(AppOwner { user: old.owner_name, email: Some(old.owner_email).filter(|it| !it.is_empty()) });
         desired.organization = Some(AppOrganization { id: old.org_id, name: Some(old.org_name) });
         // An app that needed a key must not come back open to everyone.
-        if !admin.access_keys(&desired.id).await?.iter().any(AccessKey::is_enforcing) {
+        if !live_keys.iter().any(AccessKey::is_enforcing) {
             keys = &backup.access_keys;
         }
         console::note(
@@ -131,7 +147,10 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
     let lines = changes::of_app(None, &plan.steps).into_iter().chain(keys.iter().map(|_| "+access key".into()));
     if !is_dry_run {
         for (secret, author) in keys {
-            admin.create_access_key(&desired.id, secret, author).await?;
+            match live_keys.iter().find(|key| key.secret == *secret) {
+                Some(key) => admin.enforce_access_key(&desired.id, key.id, AUTHOR).await?,
+                None => admin.create_access_key(&desired.id, secret, author).await?,
+            }
         }
         app::apply(admin, &desired, plan.steps).await?;
     }
@@ -183,15 +202,6 @@ async fn restore_release(
             )
         }
         Some(problem) => Err(problem.into()),
-    }
-}
-
-async fn readable_configs(cluster: &Cluster) -> Result<Vec<ApolloConfig>> {
-    match cluster.list_custom(ALL_NAMESPACES, "").await {
-        Err(error) if ApiError::has_code(&error, ApiError::FORBIDDEN) => {
-            cluster.list_custom(&cluster.namespace, "").await
-        }
-        other => other,
     }
 }
 

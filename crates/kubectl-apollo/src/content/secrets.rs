@@ -7,10 +7,12 @@ use regex_lite::Regex;
 const WORDS: &str =
     "passw(or)?d|passphrase|pwd|secret|token|credential|(private|api|access|signing|encryption)[-_.]?key";
 
-static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"(?i){WORDS}|[-_.](pass|sk)$")).ok());
+static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"(?i){WORDS}|(^|[-_.])(pass|sk)$")).ok());
 /// A private key, a URL with a login, or a setting such as `password: x` inside a longer text.
 static VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(&format!(r#"(?i)PRIVATE KEY-----|://[^/\s:@]*:[^/\s@]+@|({WORDS})s?["']?\s*[:=>]"#)).ok()
+    let login = r"://[^/\s:@]*:[^/\s@]+@|:[^\s@]+@tcp\(";
+    let setting = format!(r#"({WORDS}|\bpass|\bsk)s?["']?\s*[:=>]|(name|key)=["'][^"']*({WORDS})"#);
+    Regex::new(&format!("(?i)PRIVATE KEY-----|{login}|{setting}")).ok()
 });
 
 pub fn looks_secret(key: &str, value: &str) -> bool {
@@ -33,6 +35,10 @@ mod tests {
             ("content", "db:\n  api_key: x\n", true),
             ("content", "<db><password>x</password></db>", true),
             ("content", r#"{"clientSecret": "x"}"#, true),
+            ("content", r#"<property name="password" value="x"/>"#, true),
+            ("content", "db:\n  pass: x\n", true),
+            ("dsn", "root:x@tcp(db:3306)/shop", true),
+            ("content", "bypass: true\ntask: a", false),
             ("password", "", false),
             ("bypass", "true", false),
             ("url", "https://example.com:8443/a@b", false),

@@ -76,14 +76,25 @@ async fn create_missing(
         } else if !may_be_shared && !is_part_of_operators(&live) {
             bail!("{reference} exists and does not belong to the operators. Nothing was changed");
         } else if !reference.is::<Namespace>() {
-            present.push(reference.to_string());
+            present.push(reference);
         }
     }
     if missing.is_empty() {
         console::warn(format!("The operators are already installed in {namespace}, and are left as they are."));
         return Ok(());
     }
+    // The CRDs are created first, so an interrupted `init` never leaves a controller without them.
+    let lacks_crd = missing.iter().any(|object| ObjectRef::from_dynamic(object).is::<CustomResourceDefinition>());
+    let lacks_controller = missing.iter().any(|object| ObjectRef::from_dynamic(object).is::<Deployment>());
+    if lacks_crd && lacks_controller && present.iter().any(ObjectRef::is::<Deployment>) {
+        console::warn(format!(
+            "Older operators are installed in {namespace}, and are left as they are. To upgrade them, apply the newer \
+             install.yaml."
+        ));
+        return Ok(());
+    }
     if !present.is_empty() {
+        let present: Vec<_> = present.iter().map(ToString::to_string).collect();
         console::warn(format!("These objects already exist, and are left as they are: {}.", present.join(", ")));
     }
     console::note(format!("Installing the operators in {namespace}."));

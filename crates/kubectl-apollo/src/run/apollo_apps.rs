@@ -62,7 +62,12 @@ impl ApolloApps {
             it.app_id() == Ok(&app.id) && it.spec.apollo_env_ref.iter().any(is_target)
         };
         if let Some(other) = self.others.iter().find(|it| manages(it)) {
-            return (other.namespace().as_deref() == Some(namespace))
+            // A pod that loads a Secret which never comes would not start, and without a key it needs none.
+            let entry =
+                other.environments().iter().find(|it| it.name == target.name && it.namespace == target.namespace);
+            let will_exist = entry.map_or(other.spec.suspend != Some(true), |entry| entry.client_secret.is_some());
+            let has_key = other.spec.access_key.as_ref().is_none_or(|key| key.enabled != Some(false));
+            return (will_exist && has_key && other.namespace().as_deref() == Some(namespace))
                 .then(|| names::client_secret(&other.name_any(), &env));
         }
         if !self.added.iter().any(|(_, it)| manages(it)) {

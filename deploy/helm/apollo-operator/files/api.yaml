@@ -6487,7 +6487,7 @@ crds:
                       type: string
                     publishedBy:
                       default: ""
-                      description: The portal user who published the release, or `k8s:<namespace>/<name>` if an ApolloConfig did.
+                      description: The portal user who published the release, or a name that starts with `k8s:` if an ApolloConfig did.
                       type: string
                   type: object
                 rollback:

@@ -39,11 +39,11 @@ ClusterRole and a ClusterRoleBinding.
 {{- include "apollo-operator.object" (list $root $binding $namespace) }}
 {{- end }}
 
-{{/* Prints a controller's Deployment with the values applied. It takes (list $ controller). */}}
+{{/* Prints a controller's Deployment with the values applied. It takes (list $ controller values). */}}
 {{- define "apollo-operator.deployment" -}}
 {{- $root := index . 0 }}
 {{- $controller := index . 1 }}
-{{- $values := get $root.Values $controller.values }}
+{{- $values := index . 2 }}
 {{- $deployment := deepCopy $controller.objects.Deployment }}
 {{- $template := $deployment.spec.template }}
 {{- $container := first $template.spec.containers }}

@@ -16,6 +16,7 @@ fn an_existing_apollo_is_exported_compared_promoted_and_restored() {
     environment(&t, "pro", "env: PRO, configServiceCount: 0, adminService: {http: {contextPath: /admin}}");
     let (dev, pro) = (Admin::of(&t, "dev"), Admin::of(&t, "pro"));
     let mut in_dev = awkward_values();
+    in_dev["tabbed"] = json!("\ta\u{fffd}\nb");
     in_dev["db[0].password"] = json!("hunter2\n");
     for (admin, app, values) in [
         (&dev, "Order_API", in_dev.clone()),
@@ -39,7 +40,7 @@ fn an_existing_apollo_is_exported_compared_promoted_and_restored() {
     }
     assert!(
         !listed.get().to_string().contains("hunter2")
-            && listed.get()["status"]["managedKeys"].as_array().unwrap().len() == 16
+            && listed.get()["status"]["managedKeys"].as_array().unwrap().len() == 17
     );
     assert_eq!(
         [&dev, &pro].map(|admin| (admin.releases("Order_API", APPLICATION).len(), admin.keys("Order_API").len())),
@@ -59,6 +60,7 @@ fn an_existing_apollo_is_exported_compared_promoted_and_restored() {
     t.kubectl_with(&["apply", "-f", "-"], &promoted.succeeds()).succeeds();
     let mut expected = awkward_values();
     expected.as_object_mut().unwrap().remove("emoji");
+    expected["tabbed"] = in_dev["tabbed"].clone();
     expected["db.host"] = json!("pro");
     pro.wait_published("Order_API", &expected);
     assert_eq!(t.list("ApolloConfig", "").len(), 2);
@@ -79,6 +81,12 @@ fn diff_exits_as_kubectl_does(t: &Test, exported: &str) {
         "+db.host = \"new\"",
     ];
     assert_eq!((changed.code, lines), (Some(1), expected.into()), "{}", changed.stderr);
+
+    let rotated = "kind: ApolloApp\napiVersion: k8s.apolloconfig.com/v1\n\
+                   metadata: {name: order-api, annotations: {k8s.apolloconfig.com/rotate-access-key: a}}\n\
+                   spec: {appId: Order_API, adopt: true, apolloEnvRef: [{name: dev}], accessKey: {enabled: true}, openApiToken: {enabled: true}}";
+    let credentials = diff(rotated).stdout;
+    assert!(credentials.contains("+access key") && credentials.contains("+Open API token"), "{credentials}");
 
     let head = "apiVersion: k8s.apolloconfig.com/v1\nmetadata: {name: new}";
     let new = format!(

@@ -27,7 +27,7 @@ fn the_owner_edits_and_publishes_beside_the_resource() {
 
     drift_drafts_and_rollbacks(&alice, &admin, &listed);
     a_gray_release_keeps_its_keys(&t, &alice, &listed);
-    the_token_and_the_owner_change(&t, &orders, [&alice, &bob]);
+    the_token_and_the_owner_change(&t, &database, &orders, [&alice, &bob]);
     an_app_from_the_portal_needs_adoption(&t, &database);
     the_lock_needs_a_second_person(&t, &dev, &listed);
 }
@@ -112,7 +112,7 @@ fn a_gray_release_keeps_its_keys(t: &Test, alice: &Portal, listed: &Object) {
     });
 }
 
-fn the_token_and_the_owner_change(t: &Test, orders: &Object, [alice, bob]: [&Portal; 2]) {
+fn the_token_and_the_owner_change(t: &Test, database: &Database, orders: &Object, [alice, bob]: [&Portal; 2]) {
     let wait_status = |token: &str, app: &str, status: u16| {
         let path = format!("/openapi/v1/envs/DEV/apps/{app}/clusters/default/namespaces/application/items");
         let item = json!({"key": format!("by-{:.8}", token), "value": "1", "dataChangeCreatedBy": "alice"});
@@ -128,8 +128,12 @@ fn the_token_and_the_owner_change(t: &Test, orders: &Object, [alice, bob]: [&Por
     wait_status(&second, "orders", 200);
     wait_status(&first, "orders", 401);
 
-    orders.patch("spec: {owner: {user: bob}, openApiToken: null}").wait_condition("PortalReady", "True", "");
+    // A token is revoked even while the portal refuses the rest of the app.
+    database.sql("INSERT INTO <db>_ApolloPortal_web.AppNamespace (AppId, Name, IsPublic) VALUES ('other', 'taken', 1)");
+    orders.patch("spec: {namespaces: [{name: taken}], openApiToken: null}");
+    orders.wait_condition("PortalReady", "False", "PublicNamespaceTaken");
     wait_status(&second, "orders", 401);
+    orders.patch("spec: {owner: {user: bob}, namespaces: null}").wait_condition("PortalReady", "True", "");
     t.object("Secret", "orders-open-api").wait_gone();
     bob.publish("orders", "DEV", "bobs", "1");
     assert!(alice.try_publish("orders", "DEV", "bobs", "2").unwrap_err().contains("403"));
@@ -149,6 +153,16 @@ fn an_app_from_the_portal_needs_adoption(t: &Test, database: &Database) {
         database.sql("SELECT Format FROM <db>_ApolloPortal_web.AppNamespace WHERE AppId = 'legacy' ORDER BY Id");
     assert_eq!(formats.concat(), ["properties", "json"]);
     assert_eq!(session.http.get("/apps/legacy").json()["orgId"], "TEST1");
+    // Naming its owner gives back no role that people took, and a namespace that leaves the list takes none away.
+    let roles = "<db>_ApolloPortal_web.UserRole JOIN <db>_ApolloPortal_web.Role ON RoleId = Role.Id";
+    database.sql(&format!(
+        "UPDATE {roles} SET UserRole.IsDeleted = 1 WHERE RoleName = 'ReleaseNamespace+legacy+application'"
+    ));
+    let held =
+        || database.sql(&format!("SELECT RoleName FROM {roles} WHERE UserRole.IsDeleted = 0 ORDER BY UserRole.Id"));
+    let before = held();
+    legacy.patch("spec: {owner: {user: apollo}, namespaces: null}").wait_condition("PortalReady", "True", "");
+    assert_eq!(held(), before);
 
     // The portal has this one for another environment.
     database.sql("INSERT INTO <db>_ApolloPortal_web.App (AppId, DataChange_CreatedBy) VALUES ('elsewhere', 'carol')");

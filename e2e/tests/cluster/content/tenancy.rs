@@ -8,7 +8,7 @@ use crate::resources::{NO_PODS, environment};
 #[test]
 fn a_grant_is_needed_and_can_be_withdrawn() {
     let (ops, team) = (Test::new("tenancy"), Test::new("tenant"));
-    ops.database("db");
+    let database = ops.database("db");
     team.set("ops", ops.name());
     ops.set("team", team.name());
     let in_dev = "apolloEnvRef: [{name: dev, namespace: <ops>}]";
@@ -56,6 +56,15 @@ fn a_grant_is_needed_and_can_be_withdrawn() {
     in_pro.patch("spec: {data: {a: pro}}").wait_ready();
     assert_eq!(Admin::of(&ops, "pro").published("orders", APPLICATION), json!({"a": "pro"}));
     assert!(orders.wait_condition("Reconciling", "True", "ApolloUnavailable").contains("In UAT"));
+    // While PRO's admin service hangs, the app's entry for DEV is reported without it.
+    let lock = database.hold("LOCK TABLES <db>_ApolloEnvironment_pro.App WRITE");
+    orders.patch("spec: {displayName: Slow}").wait("DEV to be ahead of PRO", |it| {
+        let entries = &it["status"]["environments"];
+        entries[1]["observedGeneration"] == it["metadata"]["generation"]
+            && [&entries[1]["reason"], &entries[2]["reason"]] == ["Reconciled", "WaitingForApollo"]
+    });
+    drop(lock);
+    orders.wait("PRO to follow", |it| it["status"]["environments"][2]["reason"] == "Reconciled");
     let keys = ["dev", "pro"].map(|env| team.secret(&format!("orders-{env}-client"), "APOLLO_ACCESS_KEY_SECRET"));
     assert_ne!(keys[0], keys[1]);
     orders.patch(&format!("spec: {{{in_dev}}}")).wait_ready();

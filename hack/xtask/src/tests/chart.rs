@@ -32,6 +32,11 @@ fn helm_finds_no_fault() {
 }
 
 #[test]
+fn values_reused_from_a_chart_without_a_controller_give_it_its_defaults() {
+    assert_eq!(render("a", &json!({"configOperator": null})), render("a", &json!({})));
+}
+
+#[test]
 fn the_defaults_give_the_one_file_install_and_keep_the_crds() {
     let mut objects = render("apollo-system", &json!({})).unwrap();
     for object in &mut objects {

@@ -313,7 +313,7 @@ spec:
                     type: string
                   publishedBy:
                     default: ""
-                    description: The portal user who published the release, or `k8s:<namespace>/<name>` if an ApolloConfig did.
+                    description: The portal user who published the release, or a name that starts with `k8s:` if an ApolloConfig did.
                     type: string
                 type: object
               rollback:
