@@ -15,13 +15,14 @@ use crate::{
     contents::ContentCache,
     metadata::resource_version,
     object_ref::{ObjectRef, ResourceType},
+    packing::{PackedObject, Packer},
     permits::Permits,
     watch::Watch,
 };
 
 /// One cached object.
-pub(crate) struct Entry {
-    pub object: LiveObject,
+pub(crate) struct Entry<Object = LiveObject> {
+    pub object: Object,
     resource_version: u64,
     /// The resources that own the object or that the object refers to, and its index key if it has one.
     pub resources: Vec<ObjectRef>,
@@ -54,7 +55,8 @@ pub(crate) fn compact(type_: ResourceType, mut object: DynamicObject) -> LiveObj
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    entries: HashMap<ObjectRef, Entry>,
+    entries: HashMap<ObjectRef, Entry<PackedObject>>,
+    packer: Packer,
     /// For each resource, the objects that it owns or that refer to it.
     related: HashMap<ObjectRef, BTreeSet<ObjectRef>>,
     /// For each object, whether it exists or not, the resources whose last reconciliation read it.
@@ -77,7 +79,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub fn get(&self, key: &ObjectRef) -> Option<LiveObject> {
-        self.entries.get(key).map(|entry| entry.object.clone())
+        self.entries.get(key).map(|entry| entry.object.unpack())
     }
 
     pub fn contains(&self, key: &ObjectRef) -> bool {
@@ -163,7 +165,10 @@ impl Cache {
         for resource in &entry.resources {
             self.related.entry(resource.clone()).or_default().insert(key.clone());
         }
-        self.entries.insert(key.clone(), entry);
+        let Entry { object, resource_version, mut resources } = entry;
+        resources.shrink_to_fit();
+        self.entries
+            .insert(key.clone(), Entry { object: self.packer.pack(key.type_, &object), resource_version, resources });
     }
 
     pub fn remove(&mut self, key: &ObjectRef) {

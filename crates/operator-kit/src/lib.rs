@@ -28,6 +28,7 @@ pub mod merge;
 mod metadata;
 mod metrics;
 mod object_ref;
+mod packing;
 mod permits;
 mod platform;
 mod probes;
