@@ -51,7 +51,12 @@ impl Environment {
         match found.filter(|environment| environment.allows(own_namespace, app_id, access)) {
             Some(resource) => Ok(Self { object_ref, env: canonical_env(&resource.spec.env), resource }),
             None if object_ref.namespace == own_namespace => {
-                let message = format!("{object_ref} does not exist. Create it, or correct spec.apolloEnvRef.");
+                let demo = names::demo(&object_ref.name);
+                let advice = match context.get::<ApolloEnvironment>(&demo) {
+                    Some(_) => format!("The environment of Apollo {} is named {demo}", object_ref.name),
+                    None => "Create it, or correct spec.apolloEnvRef".into(),
+                };
+                let message = format!("{object_ref} does not exist. {advice}.");
                 Err(Problem::new(reason::ENVIRONMENT_NOT_FOUND, message))
             }
             // The message does not tell a stranger whether the environment exists.

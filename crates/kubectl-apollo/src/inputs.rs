@@ -31,6 +31,9 @@ pub fn read_inputs(files: &[File], default_namespace: &str) -> Result<Vec<Input>
             (true, API_VERSION) => {
                 let found = schema::validate(&json);
                 errors.extend(found.iter().map(|error| file.at(node.nearest(&error.path), &error.message)));
+                errors.extend(
+                    node.get("spec").and_then(|spec| spec.get("data")).iter().flat_map(|it| altered_entries(file, it)),
+                );
                 if found.is_empty() {
                     // The resource is taken as a new one, so its status and the rest of its metadata are dropped.
                     let namespace = if namespace.is_empty() { default_namespace } else { &namespace };
@@ -55,6 +58,16 @@ pub fn read_inputs(files: &[File], default_namespace: &str) -> Result<Vec<Input>
         }
     }
     console::fail_if_any(errors).map(|()| inputs)
+}
+
+/// Returns an error for each entry of a map of strings that kubectl would rename or drop.
+pub fn altered_entries(file: &File, map: &Node) -> Vec<String> {
+    let error = |(key, value): &(_, Node)| match () {
+        () if value.has_retyped_key => Some(file.at(value, format!("kubectl would change the key {key}; quote it"))),
+        () if value.is_null() => Some(file.at(value, format!(r#"{key} has no value. For an empty one, write """#))),
+        () => None,
+    };
+    map.fields().into_iter().flatten().filter_map(error).collect()
 }
 
 /// Wraps a spec that a user wrote, and that may be invalid, in a resource of an Apollo kind.

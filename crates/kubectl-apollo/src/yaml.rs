@@ -36,6 +36,8 @@ pub struct File {
 pub struct Node {
     /// The line where the node starts. For the value of a field, this is the line of the key.
     pub line: usize,
+    /// Whether this is the value of a field whose key kubectl changes, as it turns `on` into `true` and `010` into `8`.
+    pub has_retyped_key: bool,
     /// The content is shared, so that anchors and aliases copy nothing until the tree is converted to JSON.
     content: Rc<Content>,
 }
@@ -212,7 +214,7 @@ impl Reader<'_> {
                 Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd => break,
                 _ => continue,
             };
-            let node = Node { line, content: Rc::new(content) };
+            let node = Node { line, has_retyped_key: false, content: Rc::new(content) };
             if anchor != 0 {
                 self.anchors.insert(anchor, node.clone());
             }
@@ -239,7 +241,7 @@ impl Reader<'_> {
         if depth + extent.height > MAX_DEPTH {
             bail!("{name}:{line}: nested too deeply once this alias is expanded");
         }
-        Ok(Node { line, content: Rc::clone(&node.content) })
+        Ok(Node { line, has_retyped_key: false, content: Rc::clone(&node.content) })
     }
 
     fn fields(&mut self, depth: usize) -> Result<Vec<(Rc<str>, Node)>> {
@@ -257,7 +259,9 @@ impl Reader<'_> {
             } else if let Some((_, first)) = fields.iter().find(|(known, _)| **known == *text) {
                 bail!("{name}:{line}: {text} is already given on line {}. Keep one", first.line);
             } else {
-                fields.push((text.into(), Node { line, ..value }));
+                let typed = key.to_json();
+                let has_retyped_key = !typed.is_string() && typed.to_string().as_str() != text;
+                fields.push((text.into(), Node { line, has_retyped_key, ..value }));
             }
         }
         for (key, value) in merged {

@@ -211,15 +211,11 @@ impl<R: BufRead> Splitter<R> {
 /// Returns the length of `text` up to and including the closing quote. A doubled quote is treated as the end of one
 /// string and the start of another.
 pub(super) fn closing(text: &[u8], quote: u8) -> Option<usize> {
-    let mut index = 0;
-    while index < text.len() {
-        match text[index] {
-            byte if byte == quote => return Some(index + 1),
-            b'\\' if quote != b'`' => index += 2,
-            _ => index += 1,
-        }
-    }
-    None
+    // JSON in a dump is full of backslashes, so it is quicker to look for quotes and then at what stands before them.
+    let backslashes_before = |index: usize| text[..index].iter().rev().take_while(|byte| **byte == b'\\').count();
+    memchr::memchr_iter(quote, text)
+        .find(|index| quote == b'`' || backslashes_before(*index) % 2 == 0)
+        .map(|index| index + 1)
 }
 
 #[cfg(test)]

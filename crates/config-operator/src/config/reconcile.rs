@@ -111,7 +111,8 @@ async fn converge(context: &Context, state: &ControllerState) -> Result<Action, 
             context.patch_status(&STATUS, status, outcome.conditions()).await?;
         }
         // After a restart, status is still true until Apollo has answered.
-        None if condition::current(context.conditions(), READY, config.metadata.generation).is_some() => {}
+        None if condition::current(context.conditions(), READY, config.metadata.generation)
+            .is_some_and(|it| !is_passing(&it.reason)) => {}
         None => context.patch_outcome(&STATUS, &outcome_of(server.waiting())).await?,
     }
     Ok(last.schedule.requeue())

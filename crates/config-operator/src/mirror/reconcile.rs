@@ -97,6 +97,10 @@ async fn converge(context: &Context, state: &ControllerState) -> Result<Action, 
                 (status.target_kind, status.target_name) = (Some(filled.type_.kind().into()), Some(filled.name));
                 status.releases = Some(content.releases.clone());
             }
+            Err(refusal) if refusal.reason == reason::NAME_CONFLICT => {
+                let message = format!("{filled} exists, and is not this mirror's. Delete it, or set spec.target.name.");
+                problem = Some(Problem::new(refusal.reason, message));
+            }
             Err(refusal) => problem = Some(refusal),
         }
     }

@@ -49,8 +49,13 @@ pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<
     let worst =
         conditions.into_iter().min_by_key(|it| [False, Unknown, True].iter().position(|status| *status == it.status));
     // An app that no environment has yet gets no condition, because `Ready` already says why.
-    let no_portal =
-        || condition(False, reason::NO_PORTAL, "No ApolloPortal manages an environment that has the app.".into());
+    let no_portal = || {
+        condition(
+            False,
+            reason::NO_PORTAL,
+            "No ApolloPortal manages an environment in which this resource manages the app.".into(),
+        )
+    };
     let condition = worst.or_else(|| (!environments.is_empty()).then(no_portal));
     let status = AppStatus { portals: (!entries.is_empty()).then_some(entries), ..AppStatus::default() };
     context.patch_status(&OURS, status, Vec::from_iter(condition)).await.map(|()| Action::AwaitChange)
@@ -62,7 +67,8 @@ fn of_result(portal: &ObjectRef, reason: &str) -> Condition {
             return condition(
                 True,
                 reason,
-                "The app shows in the portal, where its owner can edit and publish.".into(),
+                "The app shows in the portal, where a user who logs in with its owner's name can edit and publish."
+                    .into(),
             );
         }
         reason::ALREADY_EXISTS => {

@@ -39,6 +39,12 @@ pub async fn promote(cluster: &Cluster, args: &PromoteArgs) -> Result<()> {
     }
 
     let mut manifests = Manifests::new(ConfigPolicy::Merge, false, Existing::read(cluster).await?);
+    let has_key =
+        |pattern: &&String| source.releases.values().flat_map(Values::keys).any(|key| matches_wildcard(pattern, key));
+    for pattern in args.keep.iter().chain(&args.carry).filter(|pattern| !has_key(pattern)) {
+        console::warn(format!("no key in {} matches {pattern}.", from.env));
+    }
+    let mut is_anything_kept = false;
     for (path, released) in source.releases {
         let existing = manifests.existing().config_for(&args.app, &to.env, &path).cloned();
         let mut config = manifests.config_for(&args.app, &to.env, &path);
@@ -55,12 +61,19 @@ pub async fn promote(cluster: &Cluster, args: &PromoteArgs) -> Result<()> {
         let (values, kept) = promoted(args, released, &inline_values(&config), &held_back);
         if !kept.is_empty() {
             console::note(format!("notice: not carried over in {path}: {}.", kept.join(", ")));
+            is_anything_kept = true;
         }
         set_values(&mut config.spec, values);
         if existing.is_some() || !inline_values(&config).is_empty() {
             report(cluster, &to, app_id, &config, existing.as_ref()).await?;
             manifests.push(json!(config));
         }
+    }
+    if is_anything_kept {
+        console::note(
+            "notice: a key stays behind if --keep names it, if it comes from a Secret or from the next environment's \
+             dataFrom, or if it looks secret. In the last case, --carry KEY takes it along. A whole text has the key `content`.",
+        );
     }
     manifests.warnings.iter().for_each(console::warn);
     console::print_objects(&manifests.objects, args.output)

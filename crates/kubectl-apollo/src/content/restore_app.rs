@@ -40,15 +40,17 @@ pub async fn restore_app(cluster: &Cluster, args: &RestoreAppArgs) -> Result<()>
     }
 }
 
-/// A backup on this machine, and the environment to publish in.
+/// A backup on this machine.
 struct BackupFile {
     path: PathBuf,
     sha256: Option<String>,
-    environment: ApolloEnvironment,
+    /// The environment that its ApolloBackup names, if it has one.
+    source: Option<String>,
 }
 
 async fn restore(cluster: &Cluster, args: &RestoreAppArgs, file: BackupFile) -> Result<()> {
-    let (mut backup, environment) = (read(args, &file).await?, file.environment);
+    let mut backup = BackedUpApp::read(&file.path, file.sha256.as_deref(), &args.app_id).await?;
+    let environment = choose_environment(cluster, args, file.source, &mut backup).await?;
     let existing = Existing::read(cluster).await?;
     backup.snapshot.keep_only(&args.namespace_names)?;
     if let Some(format) = args.output {
@@ -57,14 +59,17 @@ async fn restore(cluster: &Cluster, args: &RestoreAppArgs, file: BackupFile) -> 
         manifests.warnings.iter().for_each(console::warn);
         return console::print_objects(&manifests.objects, format);
     }
-    let (admin, configs) = (Admin::connect(cluster, environment).await?, existing.configs);
+    let admin = Admin::connect(cluster, environment).await?;
     restore_structure(&admin, &backup, args.dry_run).await?;
     let origin =
         backup.description.as_ref().map_or("a dump".into(), |it| format!("the backup of {}", it.snapshot_time));
-    let mut errors = Vec::new();
+    let (backed_up_env, mut errors) = (backup.description.and_then(|it| it.env), Vec::new());
     for (path, values) in backup.snapshot.releases {
         let desired = desired_config(path, values, &origin);
-        let restored = restore_release(cluster, &admin, &configs, desired.clone(), args.dry_run).await;
+        let envs = [backed_up_env.as_ref(), Some(&admin.env)].into_iter().flatten();
+        let hidden: Vec<_> = envs.flat_map(|env| existing.keys_from_secrets(env, &desired.path)).collect();
+        let restored =
+            restore_release(cluster, &admin, &existing.configs, desired.clone(), &hidden, args.dry_run).await;
         errors.extend(restored.err().map(|error| format!("{} is not restored: {error:#}", desired.path)));
     }
     console::fail_if_any(errors)
@@ -81,26 +86,36 @@ async fn fetch(cluster: &Cluster, args: &RestoreAppArgs, folder: &Path) -> Resul
     if backup.as_ref().is_some_and(|it| it.spec.source.kind == SourceKind::ApolloPortal) {
         bail!("that is the backup of a portal, and configuration is in the backup of an environment");
     }
-    let source = backup.as_ref().map(|backup| backup.spec.source.name.as_str());
-    let environment = environments::find(cluster, args.environment.as_deref().or(source)).await?;
+    let source = backup.as_ref().map(|backup| backup.spec.source.name.clone());
     let path = match &backup {
         Some(backup) => storage::download_backup(cluster, backup, &args.pod, folder).await?,
         None => args.file.clone().unwrap_or_default(),
     };
-    Ok(BackupFile { path, sha256: backup.and_then(|backup| backup.status?.sha256), environment })
+    Ok(BackupFile { path, sha256: backup.and_then(|backup| backup.status?.sha256), source })
 }
 
-async fn read(args: &RestoreAppArgs, BackupFile { path, sha256, environment }: &BackupFile) -> Result<BackedUpApp> {
-    let app = BackedUpApp::read(path, sha256.as_deref(), &args.app_id).await?;
-    let (env, backed_up_env) =
-        (canonical_env(&environment.spec.env), app.description.as_ref().and_then(|it| it.env.as_ref()));
-    if let Some(other) = backed_up_env.filter(|other| **other != env && args.environment.is_none()) {
-        bail!(
-            "the backup is of {other}, and {} is {env}. If you mean that, name it with --environment",
-            ObjectRef::from_obj(environment)
-        );
+/// Returns the environment to publish in. If that is not the backup's own, the app gets a new key in place of its keys.
+async fn choose_environment(
+    cluster: &Cluster,
+    args: &RestoreAppArgs,
+    source: Option<String>,
+    backup: &mut BackedUpApp,
+) -> Result<ApolloEnvironment> {
+    let description = backup.description.as_ref();
+    let in_file = description.and_then(|it| it.source.strip_prefix(&format!("{}/", cluster.namespace)));
+    let environment =
+        environments::find(cluster, args.environment.as_deref().or(source.as_deref()).or(in_file)).await?;
+    let env = canonical_env(&environment.spec.env);
+    if let Some(other) = description.and_then(|it| it.env.as_ref()).filter(|other| **other != env) {
+        let mismatch = format!("the backup is of {other}, and {} is {env}", ObjectRef::from_obj(&environment));
+        if args.environment.is_none() {
+            bail!("{mismatch}. If you mean that, name it with --environment");
+        }
+        console::warn(format!("{mismatch}. The access keys of {other} are not copied."));
+        let fresh = backup.access_keys.first().map(|_| (operator_kit::random_text(32), AUTHOR.to_owned()));
+        backup.access_keys = Vec::from_iter(fresh);
     }
-    Ok(app)
+    Ok(environment)
 }
 
 /// Creates the app, and the clusters and namespaces of the releases, where they no longer exist.
@@ -174,6 +189,7 @@ async fn restore_release(
     admin: &Admin,
     configs: &[ApolloConfig],
     mut desired: DesiredConfig,
+    hidden_keys: &[String],
     is_dry_run: bool,
 ) -> Result<()> {
     let observed = match config::observe(admin, &desired, &Record::default()).await {
@@ -190,7 +206,8 @@ async fn restore_release(
     let record = config::plan(&desired, &Record::default(), &observed).record;
     desired.generation += 1;
     if is_dry_run {
-        let lines = changes::of_release(&desired.path.name, observed.published(), &desired.values, looks_secret);
+        let hides = |key: &str, value: &str| hidden_keys.iter().any(|it| it == key) || looks_secret(key, value);
+        let lines = changes::of_release(&desired.path.name, observed.published(), &desired.values, hides);
         console::print(format!("--- {place}\n+++ the backup\n{}", lines.join("\n")))?;
         return Ok(config::plan(&desired, &record, &observed).obstacle.map_or(Ok(()), Err)?);
     }

@@ -1,6 +1,6 @@
 //! What one environment publishes for one app, as its admin service or a backup has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use apollo_api::stored_namespace_name;
@@ -33,7 +33,12 @@ impl Snapshot {
     pub fn keep_only(&mut self, names: &[String]) -> Result<()> {
         let is_named = |name: &str, path: &NamespacePath| stored_namespace_name(name).eq_ignore_ascii_case(&path.name);
         if let Some(name) = names.iter().find(|name| !self.releases.keys().any(|path| is_named(name, path))) {
-            bail!("app {} has no release of namespace {name} there", self.app.app_id);
+            let released = Vec::from_iter(BTreeSet::from_iter(self.releases.keys().map(|path| path.name.as_str())));
+            bail!(
+                "app {} has no release of namespace {name} to copy. It has: {}",
+                self.app.app_id,
+                released.join(", ")
+            );
         }
         self.releases.retain(|path, _| names.is_empty() || names.iter().any(|name| is_named(name, path)));
         Ok(())

@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::ResourceExt;
 use serde_json::from_value;
 
-use crate::{cluster::Cluster, object_ref::ObjectRef, yaml::File};
+use crate::{cluster::Cluster, console, inputs::altered_entries, object_ref::ObjectRef, yaml::File};
 
 /// The sources in a user's files, by namespace and name. They take the place of those in the cluster.
 #[derive(Default)]
@@ -30,6 +30,8 @@ impl Sources {
                 }
                 _ => continue,
             };
+            let maps = ["data", "stringData"].into_iter().filter_map(|field| node.get(field));
+            console::fail_if_any(maps.flat_map(|map| altered_entries(file, map)).collect())?;
             // serde's message is dropped, because it quotes the value.
             let data = data.ok().with_context(|| {
                 file.at(node, format!("{name} is malformed. Quote every value, and use base64 in a Secret's `data`"))

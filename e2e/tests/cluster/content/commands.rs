@@ -98,9 +98,12 @@ fn diff_exits_as_kubectl_does(t: &Test, exported: &str) {
         created.stdout.contains("+app new\n+namespace a.json\n+access key") && created.stdout.contains("\n+[1]"),
         "{created:?}"
     );
-    for (wrong, cause) in
-        [(new.replace("[1]", "[1"), "malformed JSON"), (new.replace("content", "contents"), "unknown field")]
-    {
+    for (wrong, cause) in [
+        (new.replace("[1]", "[1"), "malformed JSON"),
+        (new.replace("content", "contents"), "unknown field"),
+        (new.replace("content: '[1]'", "data: {8080: a, on: a}"), "change the key on;"),
+        (new.replace("content: '[1]'", "data: {a: }"), "a has no value"),
+    ] {
         let failed = diff(&wrong);
         assert!(failed.code == Some(2) && failed.stderr.contains(cause), "{failed:?}");
     }
@@ -121,6 +124,10 @@ fn one_app_comes_back(t: &Test, dev: &Admin, backed_up: &e2e::Value) {
     let restore =
         |rest: &str| apollo(t, &format!("restore-app Order_API --file {} --environment dev{rest}", file.trim()), "");
     assert_eq!(items(&parsed(restore(" -o json"))["items"]).len(), 3);
+    let into = |flag: &str| apollo(t, &format!("restore-app other --dry-run --file {}{flag}", file.trim()), "");
+    assert!(
+        into("").succeeds().contains("in DEV") && into(" --environment pro").stderr.contains("the backup is of DEV")
+    );
     listed.patch("spec: {suspend: true}");
     assert!(restore(" --dry-run").succeeds().contains("-zeros = \"broken\"\n+zeros = \"007\""));
     assert_eq!(dev.published("Order_API", APPLICATION)["zeros"], "broken");
