@@ -27,8 +27,12 @@ const HIDDEN: &str = "(hidden)";
 
 pub fn render(namespace: &str, args: &RenderArgs) -> Result<()> {
     let files = yaml::read_all(&args.filename)?;
-    let platform =
-        Platform { image_mirror: args.mirror.clone(), assigns_user_ids: args.openshift, ..Platform::default() };
+    let platform = Platform {
+        image_mirror: args.mirror.clone(),
+        assigns_user_ids: args.openshift,
+        own_namespace: Some(crate::install::manifest::DEFAULT_NAMESPACE.into()),
+        ..Platform::default()
+    };
     console::print_objects(&objects(&files, namespace, &platform)?, args.output)
 }
 

@@ -66,7 +66,7 @@ impl Controller {
         };
         // Users' Secrets have no label of ours, and we must still hear when they change.
         let why = "Reads the Secrets that a spec names, and stores generated passwords and tokens.";
-        empty.watches(Watch::all::<Secret>(why).only_metadata()).owns::<Secret>(why)
+        empty.watches(Watch::caching_labelled::<Secret>(why).only_metadata()).owns::<Secret>(why)
     }
 
     /// Calls `reconciler` for every resource of kind `K`, and lets it write the status.

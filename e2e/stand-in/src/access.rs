@@ -100,7 +100,8 @@ pub async fn require_signature(
         expected.is_ok_and(|expected| given.split(':').nth(1) == Some(&expected))
     };
     let is_recent = time.parse().is_ok_and(|time| now_millis().abs_diff(time) < CLOCK_TOLERANCE_MILLIS);
-    if !secrets.is_empty() && !(is_recent && secrets.iter().any(signs)) {
+    let is_signed = is_recent && secrets.iter().any(signs);
+    if !secrets.is_empty() && !is_signed {
         return Err(Failure(StatusCode::UNAUTHORIZED, "Unauthorized".into()));
     }
     Ok(next.run(request).await)

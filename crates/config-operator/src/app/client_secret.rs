@@ -87,7 +87,7 @@ pub async fn prune(context: &Context, environments: &[ObjectRef], wants_token: b
     Ok(())
 }
 
-/// The cache has the metadata of every Secret, so one that does not exist costs no request.
+/// The cache has the metadata of each of our Secrets, so one that does not exist costs no request.
 async fn fetch_own(context: &Context, name: &str) -> Result<Option<Secret>, Error> {
     match context.get::<Secret>(name) {
         Some(secret) if context.owns(&secret.metadata) => context.fetch(name).await,

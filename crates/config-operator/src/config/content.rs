@@ -212,10 +212,8 @@ fn yaml_error(text: &str) -> Option<String> {
             keys.as_mut().filter(|_| *nodes % 2 == 1)
         });
         match event {
-            Event::Scalar(key, ..) if key != "<<" => {
-                if keys.is_some_and(|keys| !keys.insert(key)) {
-                    return Some(format!(" YAML, which repeats a key at line {}", span.start.line()));
-                }
+            Event::Scalar(key, ..) if key != "<<" && keys.is_some_and(|keys| !keys.insert(key.clone())) => {
+                return Some(format!(" YAML, which repeats a key at line {}", span.start.line()));
             }
             Event::MappingStart(..) => open.push((Some(HashSet::new()), 0)),
             Event::SequenceStart(..) => open.push((None, 0)),

@@ -204,10 +204,7 @@ impl Follower {
 
 async fn access_key(context: &Context, mirror: &ApolloConfigMirror, app_id: &str) -> Result<Option<String>, Error> {
     let Some(reference) = &mirror.spec.access_key_secret_ref else { return Ok(None) };
-    let secret = match context.get::<Secret>(&reference.name) {
-        Some(_) => SecretData::fetch(context, &reference.name).await?,
-        None => None,
-    };
+    let secret = SecretData::fetch(context, &reference.name).await?;
     // An app and its mirror are often applied together, and then the client Secret is a moment away.
     if secret.is_none() {
         let apps = context.by_index::<ApolloApp>(ResourceType::of::<ApolloApp>(), &app_id.to_lowercase());

@@ -64,6 +64,13 @@ fn remove_new_variables(object: &mut Value) {
     }
 }
 
+/// Takes the last rule out of a NetworkPolicy, which admits a controller that the release did not have.
+fn remove_rule_for_config_operator(object: &mut Value) {
+    if let Some(rules) = object.pointer_mut("/spec/ingress").and_then(Value::as_array_mut) {
+        assert!(rules.pop().unwrap().to_string().contains(r#""app.kubernetes.io/name":"config-operator""#));
+    }
+}
+
 fn assert_renders_as_released(fixture: &str, flags: &[&str]) {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release/children").join(fixture);
     let recorded = fs::read_to_string(fixture.with_extension("jsonl")).unwrap();
@@ -80,6 +87,7 @@ fn assert_renders_as_released(fixture: &str, flags: &[&str]) {
     let mut list: Value = serde_json::from_slice(&output.stdout).unwrap();
     let mut current = by_address(serde_json::from_value(list["items"].take()).unwrap());
     current.values_mut().for_each(remove_new_variables);
+    current.values_mut().for_each(remove_rule_for_config_operator);
 
     assert_eq!(Vec::from_iter(current.keys()), Vec::from_iter(released.keys()), "the set of children has changed");
     let changes: Vec<_> = released

@@ -91,7 +91,9 @@ async fn app(State(portal): Shared, Path(app): Path<String>) -> Answer {
 }
 
 async fn create_app(State(portal): Shared, Extension(User(user)): Extension<User>, Json(body): Json<Value>) -> Answer {
-    let body = authored(&body, &user);
+    let mut body = authored(&body, &user);
+    // Apollo's portal takes the address from the owner's account.
+    body["ownerEmail"] = "owner@example.com".into();
     let owner = field(&body, "ownerName")?;
     let owner_exists = match &portal.login_method {
         LoginMethod::Ldap(directory) => directory.search_users(owner).await?.iter().any(|it| it["userId"] == owner),

@@ -55,6 +55,10 @@ fn a_mirror_follows_apollo_and_outlasts_it() {
     }
     assert!(t.object("ConfigMap", "wrong").try_get().is_none() && foreign.get()["data"] == json!({"mine": "1"}));
 
+    let key = t.secret("orders-dev-client", "APOLLO_ACCESS_KEY_SECRET");
+    t.apply(&format!("{{kind: Secret, metadata: {{name: typo}}, stringData: {{APOLLO_ACCESS_KEY_SECRET: '{key}'}}}}"));
+    t.object("ApolloConfigMirror", "wrong").wait_ready();
+
     let content = target
         .wait("the last release", |it| text(&it["data"]["application.properties"]).contains("配置中心"))["data"]
         .take();

@@ -156,7 +156,7 @@ fn an_app_from_the_portal_needs_adoption(t: &Test, database: &Database) {
     // Naming its owner gives back no role that people took, and a namespace that leaves the list takes none away.
     let roles = "<db>_ApolloPortal_web.UserRole JOIN <db>_ApolloPortal_web.Role ON RoleId = Role.Id";
     database.sql(&format!(
-        "UPDATE {roles} SET UserRole.IsDeleted = 1 WHERE RoleName = 'ReleaseNamespace+legacy+application'"
+        "UPDATE {roles} SET UserRole.IsDeleted = 1, Role.DataChange_CreatedBy = 'apollo' WHERE RoleName = 'ReleaseNamespace+legacy+application'"
     ));
     let held =
         || database.sql(&format!("SELECT RoleName FROM {roles} WHERE UserRole.IsDeleted = 0 ORDER BY UserRole.Id"));
