@@ -77,7 +77,7 @@ impl ConfigService {
         let query =
             [("appId", &*self.app), ("cluster", &self.cluster), ("notifications", &known), ("ip", self.client_name)];
         let call = Call { timeout: POLL_TIMEOUT, ..self.call(&["notifications", "v2"], &query) };
-        Ok(self.http.send(&call).await?.unwrap_or_default())
+        Ok(call.send_and_wait().await?.unwrap_or_default())
     }
 
     fn call(&self, path: &[&str], query: &[(&str, &str)]) -> Call {

@@ -11,9 +11,12 @@ use hyper_util::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::error::{Error, ErrorKind, REPLY_LIMIT, Result};
+use crate::{
+    error::{Error, ErrorKind, REPLY_LIMIT, Result},
+    held_request,
+};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 pub(crate) const READ_TIMEOUT: Duration = Duration::from_secs(10);
 /// A write gets longer, because Apollo goes on with one that its client has given up on.
 pub(crate) const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -50,27 +53,11 @@ impl Http {
     /// Returns the parsed body of the reply. It is `None` for an empty body, with which Apollo says that there is no such
     /// thing, and for the status 304.
     pub(crate) async fn send<T: DeserializeOwned>(&self, call: &Call) -> Result<Option<T>> {
-        let reply = tokio::time::timeout(call.timeout, self.exchange(call)).await.unwrap_or(Err(ErrorKind::NoAnswer));
-        let parsed = reply.and_then(|(status, body)| match status {
-            StatusCode::OK | StatusCode::NOT_MODIFIED if body.is_empty() => Ok(None),
-            // serde's message is dropped, because it may quote a value.
-            StatusCode::OK => serde_json::from_slice(&body).map_err(|_| ErrorKind::Malformed),
-            _ => Err(ErrorKind::Status { code: status.as_u16(), message: refusal(status, &body) }),
-        });
-        parsed.map_err(|kind| call.error(kind))
+        call.finish(self.exchange(call)).await
     }
 
     async fn exchange(&self, call: &Call) -> Result<(StatusCode, Vec<u8>), ErrorKind> {
-        let mut request =
-            Request::builder().method(&call.method).uri(&call.url).header(header::ACCEPT, "application/json");
-        for (name, value) in &call.headers {
-            request = request.header(*name, value);
-        }
-        if call.json.is_some() {
-            request = request.header(header::CONTENT_TYPE, "application/json;charset=UTF-8");
-        }
-        let request = request.body(call.json.clone().unwrap_or_default()).map_err(|_| ErrorKind::NotSent)?;
-        let reply = self.0.request(request).await;
+        let reply = self.0.request(call.request()?).await;
         let reply =
             reply.map_err(|error| if error.is_connect() { ErrorKind::Unreachable } else { ErrorKind::NoAnswer })?;
         let status = reply.status();
@@ -90,6 +77,37 @@ impl Call {
         let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
         let url = format!("{base}{path}{}{query}", if query.is_empty() { "" } else { "?" });
         Self { method: Method::GET, url, headers: Vec::new(), json: None, timeout: READ_TIMEOUT }
+    }
+
+    /// Does what [`Http::send`] does, for a GET that the server holds open.
+    pub async fn send_and_wait<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.finish(async { held_request::exchange(self.request()?).await }).await
+    }
+
+    fn request(&self) -> Result<Request<String>, ErrorKind> {
+        let mut request =
+            Request::builder().method(&self.method).uri(&self.url).header(header::ACCEPT, "application/json");
+        for (name, value) in &self.headers {
+            request = request.header(*name, value);
+        }
+        if self.json.is_some() {
+            request = request.header(header::CONTENT_TYPE, "application/json;charset=UTF-8");
+        }
+        request.body(self.json.clone().unwrap_or_default()).map_err(|_| ErrorKind::NotSent)
+    }
+
+    async fn finish<T: DeserializeOwned>(
+        &self,
+        exchange: impl Future<Output = Result<(StatusCode, Vec<u8>), ErrorKind>>,
+    ) -> Result<Option<T>> {
+        let reply = tokio::time::timeout(self.timeout, Box::pin(exchange)).await.unwrap_or(Err(ErrorKind::NoAnswer));
+        let parsed = reply.and_then(|(status, body)| match status {
+            StatusCode::OK | StatusCode::NOT_MODIFIED if body.is_empty() => Ok(None),
+            // serde's message is dropped, because it may quote a value.
+            StatusCode::OK => serde_json::from_slice(&body).map_err(|_| ErrorKind::Malformed),
+            _ => Err(ErrorKind::Status { code: status.as_u16(), message: refusal(status, &body) }),
+        });
+        parsed.map_err(|kind| self.error(kind))
     }
 
     /// The URL from its path on, exactly as it is sent.

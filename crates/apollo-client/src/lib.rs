@@ -6,6 +6,7 @@
 mod admin;
 mod config_service;
 mod error;
+mod held_request;
 mod http;
 mod types;
 
