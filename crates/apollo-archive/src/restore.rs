@@ -24,6 +24,9 @@ const QUOTING_ERRORS: [u16; 6] = [1062, 1064, 1292, 1300, 1366, 1586];
 /// lack would leave the database half restored.
 const PRIVILEGES: [&str; 6] = ["SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP"];
 
+/// Each commit waits for the disk, so one transaction holds this much SQL. Group Replication refuses one of 143 MiB.
+const TRANSACTION_BYTES: usize = 16 << 20;
+
 #[derive(Clone, Debug)]
 pub struct RestoreRequest {
     pub file: String,
@@ -125,6 +128,7 @@ async fn begin(db: &mut Database) -> Result<()> {
 /// Runs the dump's statements in the session that holds the lock. If the restore is killed, the lock is therefore held
 /// until its last statement has ended.
 async fn load(db: &mut Database, storage: &Storage, file: &str, verified: &Contents) -> Result<()> {
+    db.conn().query_drop("SET autocommit = 0").await?;
     let (sender, receiver) = mpsc::channel(1);
     let (read, ran) = tokio::join!(reader::read(storage, file, "restored", Some(sender)), run(db, receiver));
     ran.map_err(|detail| Error::RestoreFailed { file: file.into(), detail })?;
@@ -138,8 +142,14 @@ async fn load(db: &mut Database, storage: &Storage, file: &str, verified: &Conte
 }
 
 async fn run(db: &mut Database, mut statements: mpsc::Receiver<Statement>) -> Result<(), String> {
+    let mut uncommitted = 0;
     while let Some(Statement { line, text, .. }) = statements.recv().await {
-        db.conn().query_drop(text).await.map_err(|error| match error {
+        uncommitted += text.len();
+        let mut ran = db.conn().query_drop(text).await;
+        if ran.is_ok() && uncommitted >= TRANSACTION_BYTES {
+            (ran, uncommitted) = (db.conn().query_drop("COMMIT").await, 0);
+        }
+        ran.map_err(|error| match error {
             mysql_async::Error::Server(error) if QUOTING_ERRORS.contains(&error.code) => {
                 format!("MySQL answers line {line} with error {}", error.code)
             }
