@@ -3,6 +3,8 @@
 //! hyper keeps about 30 KiB of buffers and queues for a connection. With a thousand mirrors, that would be half of the
 //! controller's memory. A request that waits here has only its socket.
 
+use std::time::Duration;
+
 use http::{Request, StatusCode, header};
 use httparse::Status;
 use tokio::{
@@ -11,12 +13,12 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{
-    error::{ErrorKind, REPLY_LIMIT},
-    http::CONNECT_TIMEOUT,
-};
+use crate::error::{ErrorKind, REPLY_LIMIT};
 
-pub(crate) async fn exchange(request: Request<String>) -> Result<(StatusCode, Vec<u8>), ErrorKind> {
+pub(crate) async fn exchange(
+    request: Request<String>,
+    connect_timeout: Duration,
+) -> Result<(StatusCode, Vec<u8>), ErrorKind> {
     let uri = request.uri();
     let (authority, path) = uri.authority().zip(uri.path_and_query()).ok_or(ErrorKind::NotSent)?;
     let mut head = format!("GET {path} HTTP/1.1\r\nhost: {authority}\r\nconnection: close\r\n");
@@ -24,7 +26,7 @@ pub(crate) async fn exchange(request: Request<String>) -> Result<(StatusCode, Ve
         head += &format!("{name}: {}\r\n", value.to_str().map_err(|_| ErrorKind::NotSent)?);
     }
     let connect = TcpStream::connect((authority.host(), authority.port_u16().unwrap_or(80)));
-    let mut stream = timeout(CONNECT_TIMEOUT, connect).await.ok().and_then(Result::ok).ok_or(ErrorKind::Unreachable)?;
+    let mut stream = timeout(connect_timeout, connect).await.ok().and_then(Result::ok).ok_or(ErrorKind::Unreachable)?;
     stream.write_all((head + "\r\n").as_bytes()).await.map_err(|_| ErrorKind::NoAnswer)?;
 
     let mut reply = Vec::new();

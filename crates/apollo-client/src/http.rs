@@ -16,7 +16,7 @@ use crate::{
     held_request,
 };
 
-pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 pub(crate) const READ_TIMEOUT: Duration = Duration::from_secs(10);
 /// A write gets longer, because Apollo goes on with one that its client has given up on.
 pub(crate) const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -81,7 +81,7 @@ impl Call {
 
     /// Does what [`Http::send`] does, for a GET that the server holds open.
     pub async fn send_and_wait<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        self.finish(async { held_request::exchange(self.request()?).await }).await
+        self.finish(async { held_request::exchange(self.request()?, CONNECT_TIMEOUT).await }).await
     }
 
     fn request(&self) -> Result<Request<String>, ErrorKind> {
