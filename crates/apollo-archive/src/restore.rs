@@ -25,7 +25,7 @@ const QUOTING_ERRORS: [u16; 6] = [1062, 1064, 1292, 1300, 1366, 1586];
 const PRIVILEGES: [&str; 6] = ["SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP"];
 
 /// Each commit waits for the disk, so one transaction holds this much SQL. Group Replication refuses one of 143 MiB.
-const TRANSACTION_BYTES: usize = 16 << 20;
+const TRANSACTION_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct RestoreRequest {

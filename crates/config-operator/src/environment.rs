@@ -10,7 +10,7 @@ use apollo_api::{
 use apollo_client::{AdminService, Http};
 use apollo_workload::{Role, SecretData};
 use k8s_openapi::api::core::v1::{Secret, Service};
-use operator_kit::{Context, Error, Metadata, ObjectRef, Permit};
+use operator_kit::{Context, Error, Metadata, ObjectKey, ObjectRef, Permit};
 
 use crate::sync_error::SyncError;
 
@@ -71,7 +71,7 @@ impl Environment {
     }
 
     pub fn server(&self, context: &Context, role: Role) -> Result<Server, Problem> {
-        let ObjectRef { namespace, name, .. } = &self.object_ref;
+        let ObjectKey { namespace, name, .. } = &*self.object_ref;
         let (spec, status) = (&self.resource.spec, self.resource.status.as_ref());
         let (service, http, replicas) = if role == Role::Admin {
             let http = spec.admin_service.as_ref().and_then(|admin| admin.http.as_ref());
@@ -90,7 +90,7 @@ impl Environment {
     /// Returns the admin service, and a client with its token. The client writes only while this process leads.
     pub async fn admin(&self, context: &Context, http: &Http) -> Result<(Server, AdminService), Error> {
         let server = self.server(context, Role::Admin)?;
-        let ObjectRef { namespace, name, .. } = &self.object_ref;
+        let ObjectKey { namespace, name, .. } = &*self.object_ref;
         let secret = ObjectRef::new::<Secret>(namespace, &names::admin_token(name));
         let live = context.fetch_in::<Secret>(namespace, &secret.name).await?;
         let data = live.as_ref().map(SecretData::of).unwrap_or_default();

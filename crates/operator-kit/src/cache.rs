@@ -96,8 +96,9 @@ impl Cache {
     }
 
     pub fn record_read(&mut self, reader: &ObjectRef, object: &ObjectRef) {
+        let (reader, object) = (self.shared_ref(reader), self.shared_ref(object));
         if self.readers.entry(object.clone()).or_default().insert(reader.clone()) {
-            self.reads.entry(reader.clone()).or_default().push(object.clone());
+            self.reads.entry(reader).or_default().push(object);
         }
     }
 
@@ -161,14 +162,20 @@ impl Cache {
     }
 
     pub fn insert(&mut self, key: &ObjectRef, entry: Entry) {
-        self.remove(key);
-        for resource in &entry.resources {
+        let key = self.shared_ref(key);
+        self.remove(&key);
+        let resources: Vec<_> = entry.resources.iter().map(|resource| self.shared_ref(resource)).collect();
+        for resource in &resources {
             self.related.entry(resource.clone()).or_default().insert(key.clone());
         }
-        let Entry { object, resource_version, mut resources } = entry;
-        resources.shrink_to_fit();
-        self.entries
-            .insert(key.clone(), Entry { object: self.packer.pack(key.type_, &object), resource_version, resources });
+        let object = self.packer.pack(key.type_, &entry.object);
+        self.entries.insert(key, Entry { object, resource_version: entry.resource_version, resources });
+    }
+
+    /// Returns an equal reference that the cache holds already, if there is one, so that a name is in memory only once.
+    fn shared_ref(&self, key: &ObjectRef) -> ObjectRef {
+        let known = self.entries.get_key_value(key).map(|(known, _)| known);
+        known.or_else(|| self.readers.get_key_value(key).map(|(known, _)| known)).unwrap_or(key).clone()
     }
 
     pub fn remove(&mut self, key: &ObjectRef) {

@@ -56,7 +56,7 @@ pub use manager::{main, run};
 pub use manifest::{Manifest, WithPodTemplate};
 pub use metadata::Metadata;
 pub use metrics::Gauge;
-pub use object_ref::{Object, ObjectRef, ResourceType};
+pub use object_ref::{Object, ObjectKey, ObjectRef, ResourceType};
 pub use operator_meta::Outcome;
 pub use platform::{Platform, container_security_context};
 pub use product::{EventType, Product};

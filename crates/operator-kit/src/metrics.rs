@@ -15,6 +15,9 @@ use crate::object_ref::ObjectRef;
 /// The label is `resource_namespace` because Prometheus sets `namespace` to that of the scraped pod.
 const RESOURCE_LABELS: [&str; 3] = ["kind", "resource_namespace", "name"];
 
+/// The library takes a few KiB for each series that it encodes, which for a whole fleet would outweigh the cache.
+const SERIES_PER_BATCH: usize = 100;
+
 /// A gauge whose series each belong to one resource.
 pub struct Gauge {
     /// The metric's name, without the product's name and the underscore that go before it.
@@ -103,22 +106,35 @@ impl Metrics {
     }
 
     pub fn render(&self) -> prometheus::Result<String> {
-        let resources = registry_of(self.controller)?;
-        let mut gauges = BTreeMap::new();
-        for (key, samples) in self.samples.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-            for Sample { gauge, labels, value } in samples {
-                if !gauges.contains_key(gauge.name) {
-                    let options = opts!(gauge.name, gauge.help).namespace(self.product);
-                    let series = GaugeVec::new(options, &[&RESOURCE_LABELS, gauge.labels].concat())?;
-                    resources.register(Box::new(series.clone()))?;
-                    gauges.insert(gauge.name, series);
-                }
-                let mut values = vec![key.type_.kind(), &key.namespace, &key.name];
-                values.extend(labels.iter().map(String::as_str));
-                gauges[gauge.name].get_metric_with_label_values(&values)?.set(*value);
+        let mut text = TextEncoder::new().encode_to_string(&self.registry.gather())?;
+        let samples = self.samples.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_gauge: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (resource, samples) in samples.iter() {
+            samples.iter().for_each(|sample| by_gauge.entry(sample.gauge.name).or_default().push((resource, sample)));
+        }
+        for series in by_gauge.values() {
+            for (index, batch) in series.chunks(SERIES_PER_BATCH).enumerate() {
+                // A gauge's HELP and TYPE comments may stand only once.
+                let batch = self.encode(batch)?;
+                text.extend(batch.split_inclusive('\n').filter(|line| index == 0 || !line.starts_with('#')));
             }
         }
-        TextEncoder::new().encode_to_string(&[self.registry.gather(), resources.gather()].concat())
+        Ok(text)
+    }
+
+    /// Encodes some series of one gauge.
+    fn encode(&self, series: &[(&ObjectRef, &Sample)]) -> prometheus::Result<String> {
+        let Some((_, Sample { gauge, .. })) = series.first() else { return Ok(String::new()) };
+        let options = opts!(gauge.name, gauge.help).namespace(self.product);
+        let gauges = GaugeVec::new(options, &[&RESOURCE_LABELS, gauge.labels].concat())?;
+        for (resource, Sample { labels, value, .. }) in series {
+            let mut values = vec![resource.type_.kind(), &resource.namespace, &resource.name];
+            values.extend(labels.iter().map(String::as_str));
+            gauges.get_metric_with_label_values(&values)?.set(*value);
+        }
+        let registry = registry_of(self.controller)?;
+        registry.register(Box::new(gauges))?;
+        TextEncoder::new().encode_to_string(&registry.gather())
     }
 }
 
@@ -164,6 +180,19 @@ mod tests {
         ] {
             assert_eq!(classify(&method, &uri.parse().unwrap()), expected);
         }
+    }
+
+    #[test]
+    fn a_gauge_with_many_series_has_them_all_under_one_heading() {
+        static GAUGE: Gauge = Gauge { name: "g", help: "h", labels: &[] };
+        let (metrics, count) = (Metrics::new("p", "c").unwrap(), 2 * SERIES_PER_BATCH + 1);
+        for n in 0..count {
+            metrics.set(&ObjectRef::new::<Pod>("n", &format!("p{n}")), &GAUGE, &[(&[], 1.0)]);
+        }
+        let text = metrics.render().unwrap();
+        let lines: Vec<_> = text.lines().skip_while(|line| *line != "# HELP p_g h").collect();
+        assert_eq!((lines[1], lines.len()), ("# TYPE p_g gauge", 2 + count));
+        assert_eq!(std::collections::BTreeSet::from_iter(&lines).len(), lines.len());
     }
 
     #[test]

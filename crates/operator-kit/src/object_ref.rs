@@ -4,7 +4,9 @@ use std::{
     any::TypeId,
     collections::BTreeMap,
     fmt,
-    sync::{Mutex, PoisonError},
+    hash::{Hash, Hasher},
+    ops::Deref,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use k8s_openapi::{NamespaceResourceScope, apimachinery::pkg::apis::meta::v1::ObjectMeta};
@@ -25,11 +27,17 @@ impl<K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + 'static> Ob
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceType(&'static Names);
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Names {
     kind: String,
     api_version: String,
     plural: String,
+}
+
+impl Hash for Names {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+    }
 }
 
 impl ResourceType {
@@ -89,11 +97,25 @@ impl ResourceType {
 }
 
 /// A reference to one object, which need not exist. It prints as `Kind namespace/name`.
+///
+/// Its clones share one [`ObjectKey`], because the cache's indexes hold each reference many times.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectRef {
+pub struct ObjectRef(Arc<ObjectKey>);
+
+/// The fields of an [`ObjectRef`].
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectKey {
     pub type_: ResourceType,
     pub namespace: String,
     pub name: String,
+}
+
+impl Deref for ObjectRef {
+    type Target = ObjectKey;
+
+    fn deref(&self) -> &ObjectKey {
+        &self.0
+    }
 }
 
 impl ObjectRef {
@@ -102,7 +124,7 @@ impl ObjectRef {
     }
 
     pub fn with_type(type_: ResourceType, namespace: &str, name: &str) -> Self {
-        Self { type_, namespace: namespace.into(), name: name.into() }
+        Self(Arc::new(ObjectKey { type_, namespace: namespace.into(), name: name.into() }))
     }
 
     pub fn from_object<K: Object>(object: &K) -> Self {

@@ -12,7 +12,7 @@ use k8s_openapi::{
     api::core::v1::{ConfigMap, Secret},
     jiff::Timestamp,
 };
-use operator_kit::{Action, Context, Error, EventType, Gauge, Metadata, ObjectRef, Outcome, ResourceType};
+use operator_kit::{Action, Context, Error, EventType, Gauge, Metadata, ObjectKey, ObjectRef, Outcome, ResourceType};
 
 use super::{
     content::{Content, SourceData, SourceName},
@@ -198,7 +198,7 @@ fn require_senior(
 
 /// Returns the id of the app's row. Nothing is published before the app is known to be its resource's, and has its key.
 fn require_app_ready(app: &ApolloApp, environment: &Environment) -> Result<Option<i64>, Problem> {
-    let (ObjectRef { namespace, name, .. }, env) = (&environment.object_ref, &environment.env);
+    let (ObjectKey { namespace, name, .. }, env) = (&*environment.object_ref, &environment.env);
     let entry = app.environments().iter().find(|entry| entry.namespace == *namespace && entry.name == *name);
     let entry = entry.filter(|entry| entry.observed_generation == app.metadata.generation);
     let stalled = app

@@ -94,7 +94,8 @@ async fn converge(context: &Context, state: &ControllerState) -> Result<Action, 
                     && status.target_name.as_ref() == Some(&filled.name);
                 status.update_time =
                     status.update_time.filter(|_| is_same).or_else(|| Some(format!("{:.0}", Timestamp::now())));
-                (status.target_kind, status.target_name) = (Some(filled.type_.kind().into()), Some(filled.name));
+                (status.target_kind, status.target_name) =
+                    (Some(filled.type_.kind().into()), Some(filled.name.clone()));
                 status.releases = Some(content.releases.clone());
             }
             Err(refusal) if refusal.reason == reason::NAME_CONFLICT => {

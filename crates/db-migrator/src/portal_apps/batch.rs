@@ -177,7 +177,7 @@ fn app_of(entry: &BatchEntry) -> ObjectRef {
 
 fn succeeded(portal: &ObjectRef, entries: &[BatchEntry], output: &BatchOutput) -> BatchResult {
     let result = |(place, entry): (usize, &BatchEntry)| {
-        let ObjectRef { namespace, name, .. } = portal.clone();
+        let (namespace, name) = (portal.namespace.clone(), portal.name.clone());
         (
             app_of(entry),
             AppPortal { namespace, name, revision: entry.revision.clone(), reason: output.reason(place).into() },
