@@ -35,8 +35,15 @@ pub const OPERATOR_STATUS: StatusFields = StatusFields {
         NEW_DEFAULTS_PENDING,
     ],
     compare_and_swap: false,
-    is_in_passing: |_, conditions| condition::find(conditions, RECONCILING).is_some(),
+    is_in_passing: |_, conditions| is_in_passing(conditions),
 };
+
+/// A portal that waits for its environments would otherwise write its status again as each of them arrives.
+fn is_in_passing(conditions: &[Condition]) -> bool {
+    let find = |type_| condition::find(conditions, type_);
+    let awaits_environments = find(ENVIRONMENTS_RESOLVED).is_some_and(|it| it.reason == reason::ENVIRONMENT_PENDING);
+    find(RECONCILING).is_some() || (awaits_environments && find(STALLED).is_none())
+}
 
 fn event_type(condition: &Condition, is_reconciling: bool) -> Option<EventType> {
     match condition.type_.as_str() {

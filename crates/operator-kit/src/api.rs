@@ -102,8 +102,9 @@ impl ApiServer {
         Ok(LiveObject((self.transport)(request).await?.into()))
     }
 
+    /// An apply refuses unknown fields in any case. Validation would parse it a second time, only to find duplicate keys.
     fn forced(&self) -> PatchParams {
-        PatchParams::apply(self.manager).force()
+        PatchParams::apply(self.manager).force().validation_ignore()
     }
 
     fn post(&self) -> PostParams {

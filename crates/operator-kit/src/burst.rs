@@ -27,9 +27,10 @@ pub(crate) struct Burst {
 }
 
 impl Burst {
-    pub fn note_creation(&mut self, resource: &ObjectRef, now: Instant) {
+    /// `resource` is `None` for one that another controller reconciles, which only counts towards the threshold.
+    pub fn note_creation(&mut self, resource: Option<&ObjectRef>, now: Instant) {
         if self.latest.len() == THRESHOLD && self.latest.pop_front().is_some_and(|oldest| now < oldest + WINDOW) {
-            self.members.insert(resource.clone(), now);
+            self.members.extend(resource.map(|resource| (resource.clone(), now)));
         }
         self.latest.push_back(now);
     }
@@ -61,7 +62,7 @@ mod tests {
 
     fn burst_of_100(start: Instant, gap: Duration) -> Burst {
         let mut burst = Burst::default();
-        (0..100).for_each(|number| burst.note_creation(&resource(number), start + gap * number));
+        (0..100).for_each(|number| burst.note_creation(Some(&resource(number)), start + gap * number));
         burst
     }
 
@@ -71,6 +72,14 @@ mod tests {
         assert!(burst_of_100(start, Duration::from_millis(334)).members.is_empty());
         let burst = burst_of_100(start, Duration::from_millis(333));
         assert_eq!([29, 30, 99].map(|number| burst.contains(&resource(number))), [false, true, true]);
+    }
+
+    #[test]
+    fn resources_of_other_controllers_count_towards_a_burst() {
+        let (mut burst, now) = (Burst::default(), Instant::now());
+        (0..100).for_each(|_| burst.note_creation(None, now));
+        burst.note_creation(Some(&resource(0)), now);
+        assert_eq!(Vec::from_iter(burst.members.into_keys()), [resource(0)]);
     }
 
     #[test]

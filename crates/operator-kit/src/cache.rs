@@ -7,7 +7,6 @@ use std::{
 };
 
 use k8s_openapi::api::core::v1::Pod;
-use kube::core::DynamicObject;
 
 use crate::{
     api::LiveObject,
@@ -17,6 +16,7 @@ use crate::{
     object_ref::{ObjectRef, ResourceType},
     packing::{PackedObject, Packer},
     permits::Permits,
+    slim_object::SlimObject,
     watch::Watch,
 };
 
@@ -30,27 +30,13 @@ pub(crate) struct Entry<Object = LiveObject> {
 
 impl Entry {
     /// Leaves out what `watch` does not ask for, and a pod's spec, which is large and which no reconciler reads.
-    pub fn new(watch: &Watch, mut object: DynamicObject, resources: Vec<ObjectRef>) -> Self {
-        let type_ = watch.type_;
-        if watch.only_metadata {
-            object.data = serde_json::json!({});
+    pub fn new(watch: &Watch, object: SlimObject, resources: Vec<ObjectRef>) -> Self {
+        let mut object = if watch.only_metadata { SlimObject::from_metadata(object.metadata) } else { object };
+        if watch.type_.is::<Pod>() {
+            object.spec = None;
         }
-        if let Some(fields) = object.data.as_object_mut().filter(|_| type_.is::<Pod>()) {
-            fields.remove("spec");
-        }
-        Self { resource_version: resource_version(&object.metadata), object: compact(type_, object), resources }
+        Self { resource_version: resource_version(&object.metadata), object: object.into_live(watch.type_), resources }
     }
-}
-
-/// Turns an object into JSON text, without the bulky metadata that no reconciler reads.
-pub(crate) fn compact(type_: ResourceType, mut object: DynamicObject) -> LiveObject {
-    // Lists of built-in kinds leave the type out, and metadata watches give a type of their own.
-    object.types = Some(type_.type_meta());
-    object.metadata.managed_fields = None;
-    if let Some(annotations) = &mut object.metadata.annotations {
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-    }
-    LiveObject(serde_json::to_string(&object).unwrap_or_default().into())
 }
 
 #[derive(Default)]

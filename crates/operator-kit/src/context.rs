@@ -6,20 +6,20 @@ use std::sync::{
 };
 
 use k8s_openapi::{api::core::v1::Pod, apimachinery::pkg::apis::meta::v1::ObjectMeta, jiff::Timestamp};
-use kube::{api::LogParams, core::DynamicObject};
+use kube::api::LogParams;
 use operator_meta::{Condition, Problem, STALLED};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::{
     api::{ApiServer, LiveObject},
-    cache::compact,
     error::Error,
     metadata::resource_version,
     metrics::Gauge,
     object_ref::{Object, ObjectRef, ResourceType},
     platform::Platform,
     shared::Shared,
+    slim_object::SlimObject,
 };
 
 /// One reconciliation's access to its resource and to the cluster.
@@ -260,9 +260,9 @@ impl Context {
         let id = self.shared.cache().contents.begin_request(object, is_read);
         let response = request.await?;
         if let Some(live) = &response {
-            let live: DynamicObject = live.parse()?;
+            let live: SlimObject = live.parse()?;
             let version = resource_version(&live.metadata);
-            self.shared.cache().contents.finish_request(object, id, version, compact(object.type_, live));
+            self.shared.cache().contents.finish_request(object, id, version, live.into_live(object.type_));
         }
         Ok(response)
     }

@@ -41,6 +41,7 @@ mod reflector;
 mod retry;
 mod settings;
 mod shared;
+mod slim_object;
 mod status;
 mod watch;
 

@@ -5,11 +5,10 @@ use std::{collections::HashSet, fmt::Debug, sync::Arc};
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use kube::{
     Api, Client, Resource,
-    core::{ApiResource, DynamicObject, DynamicResourceScope, PartialObjectMeta},
+    core::{ApiResource, DynamicResourceScope, PartialObjectMeta},
     runtime::watcher::{self, Event, watcher},
 };
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
@@ -18,6 +17,7 @@ use crate::{
     product::MANAGED_BY_LABEL,
     retry::{is_unserved, retrying, status_of},
     shared::Shared,
+    slim_object::SlimObject,
     watch::Watch,
 };
 
@@ -25,7 +25,7 @@ use crate::{
 const PAGE_SIZE: u32 = 50;
 const METADATA_PAGE_SIZE: u32 = 500;
 
-type Events = BoxStream<'static, watcher::Result<Event<DynamicObject>>>;
+type Events = BoxStream<'static, watcher::Result<Event<SlimObject>>>;
 
 /// Runs one watch, in one namespace or in all of them.
 pub(crate) struct Reflector {
@@ -56,11 +56,7 @@ impl Reflector {
     fn events(&self, client: Client) -> Events {
         let config = watcher::Config::default().page_size(PAGE_SIZE);
         if self.watch.only_metadata {
-            let without_values = |object: PartialObjectMeta<DynamicObject>| DynamicObject {
-                types: None,
-                metadata: object.metadata,
-                data: json!({}),
-            };
+            let without_values = |object: PartialObjectMeta<SlimObject>| SlimObject::from_metadata(object.metadata);
             self.stream(client, config.page_size(METADATA_PAGE_SIZE), without_values)
         } else if !self.watch.hears_of_all {
             let selector = format!("{MANAGED_BY_LABEL}={}", self.watch.manager.unwrap_or(self.shared.api.manager));
@@ -70,7 +66,7 @@ impl Reflector {
         }
     }
 
-    fn stream<K>(&self, client: Client, config: watcher::Config, convert: fn(K) -> DynamicObject) -> Events
+    fn stream<K>(&self, client: Client, config: watcher::Config, convert: fn(K) -> SlimObject) -> Events
     where
         K: Resource<DynamicType = ApiResource, Scope = DynamicResourceScope>,
         K: Clone + Debug + DeserializeOwned + Send + 'static,
@@ -90,7 +86,7 @@ impl Reflector {
         converted.boxed()
     }
 
-    fn update_readiness(&self, event: &watcher::Result<Event<DynamicObject>>) {
+    fn update_readiness(&self, event: &watcher::Result<Event<SlimObject>>) {
         let refusal = match event {
             // This comes before each try at a list, and so proves nothing.
             Ok(Event::Init) => return,
@@ -101,7 +97,7 @@ impl Reflector {
     }
 
     /// Returns whether the cache now holds all that it can of this kind.
-    pub fn handle(&mut self, event: watcher::Result<Event<DynamicObject>>) -> bool {
+    pub fn handle(&mut self, event: watcher::Result<Event<SlimObject>>) -> bool {
         let type_ = self.watch.type_;
         match event {
             Ok(Event::Init) => self.listed.clear(),
@@ -129,21 +125,23 @@ impl Reflector {
         false
     }
 
-    fn changed(&self, object: DynamicObject, exists: bool) {
+    fn changed(&self, object: SlimObject, exists: bool) {
         let key = ObjectRef::from_metadata(self.watch.type_, &object.metadata);
         let version = resource_version(&object.metadata);
         let is_cached = exists && self.shared.selects(&self.watch, &object.metadata);
         let entry = is_cached.then(|| self.shared.cache_entry(&self.watch, object));
         let mut cache = self.shared.cache();
-        if is_cached && !cache.contains(&key) && self.shared.reconciled_types.contains(&key.type_) {
-            cache.burst.note_creation(&key, Instant::now());
+        // A kind that is watched whatever its labels is one that users create.
+        if is_cached && !self.watch.only_labelled && !cache.contains(&key) {
+            let is_reconciled = self.shared.reconciled_types.contains(&key.type_);
+            cache.burst.note_creation(is_reconciled.then_some(&key), Instant::now());
         }
         let affected_before = cache.affected(&key);
         cache.deliver(&key, version, entry);
         self.shared.enqueue_after(self.watch.debounce, affected_before.into_iter().chain(cache.affected(&key)));
     }
 
-    fn relisted(&mut self, object: DynamicObject) {
+    fn relisted(&mut self, object: SlimObject) {
         if !self.shared.selects(&self.watch, &object.metadata) {
             return;
         }

@@ -7,7 +7,7 @@ use std::{
 
 use futures::channel::mpsc::UnboundedSender;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use kube::{core::DynamicObject, runtime::scheduler::ScheduleRequest};
+use kube::runtime::scheduler::ScheduleRequest;
 use tokio::{sync::Notify, time::Instant};
 
 use crate::{
@@ -20,6 +20,7 @@ use crate::{
     platform::Platform,
     product::{MANAGED_BY_LABEL, Product},
     readiness::Readiness,
+    slim_object::SlimObject,
     watch::Watch,
 };
 
@@ -73,7 +74,7 @@ impl Shared {
         self.watch(type_).is_some_and(|watch| watch.only_metadata)
     }
 
-    pub fn cache_entry(&self, watch: &Watch, object: DynamicObject) -> Entry {
+    pub fn cache_entry(&self, watch: &Watch, object: SlimObject) -> Entry {
         let owner = self.owner_of(&object.metadata);
         let mut entry = Entry::new(watch, object, owner.into_iter().collect());
         if let Some(mapper) = &watch.mapper {

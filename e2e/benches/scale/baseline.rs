@@ -13,6 +13,7 @@ use crate::{
     api::{Api, BUDGETS, CONCURRENCY, DEPLOYMENTS, ENVIRONMENTS, JOBS, OURS, PORTALS, ResourceType, SECRETS, SERVICES},
     fleet,
     node::Node,
+    plane::{ControlPlane, Process},
 };
 
 /// A resource, with its status, and its children.
@@ -56,7 +57,8 @@ pub async fn collect(api: &Api) -> Vec<ResourceTree> {
 }
 
 /// Makes the objects again. Returns the time until all are written and the stand-in for the node has run every pod.
-pub async fn replay(api: &Api, trees: Vec<ResourceTree>, environments: usize) -> Duration {
+pub async fn replay(plane: &ControlPlane, trees: Vec<ResourceTree>, environments: usize) -> Duration {
+    let api = &plane.api;
     let mut node = Node::start(api);
     fleet::prepare(api, environments).await;
     let children = || trees.iter().flat_map(|tree| &tree.children);
@@ -77,7 +79,10 @@ pub async fn replay(api: &Api, trees: Vec<ResourceTree>, environments: usize) ->
     println!("  its own writes are done after {:.1?}", start.elapsed());
     let finished = node.finished.wait_for(|finished| *finished >= workloads);
     tokio::time::timeout(Duration::from_secs(600), finished).await.unwrap().unwrap();
-    start.elapsed()
+    let took = start.elapsed();
+    let servers = plane.processes.each_ref().map(Process::cpu_seconds);
+    println!("  all done after {took:.1?}; seconds of CPU so far: API server and etcd {servers:.1?}");
+    took
 }
 
 fn as_new(mut object: Value) -> Value {

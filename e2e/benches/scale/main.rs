@@ -53,6 +53,10 @@ async fn fleets() -> ExitCode {
         heal_under_load(environments, &mut targets).await;
         return targets.report();
     }
+    if std::env::var_os("BENCH_ROUNDS").is_some() {
+        take_turns(environments, setting("BENCH_ROUNDS", 1), &mut targets).await;
+        return targets.report();
+    }
 
     let Installed { plane, mut controllers, took: took_few, memory: [idle, few], .. } =
         install(environments / 10).await;
@@ -84,13 +88,26 @@ async fn fleets() -> ExitCode {
     targets.at_most(250.0, slowest.as_secs_f64() * 1000.0, "ms until a deleted child is back, p99");
     drop((node, controllers, plane));
 
-    let plain_few = baseline::replay(&ControlPlane::start().await.api, made_few, environments / 10).await;
-    let plain = baseline::replay(&ControlPlane::start().await.api, made, environments).await;
+    let plain_few = baseline::replay(&ControlPlane::start().await, made_few, environments / 10).await;
+    let plain = baseline::replay(&ControlPlane::start().await, made, environments).await;
     println!("a plain client takes {plain_few:.1?} and {plain:.1?}");
     targets.at_most(1.3, took.div_duration_f64(plain), "times the time of a plain client");
     let growth = took.div_duration_f64(took_few) / plain.div_duration_f64(plain_few);
     targets.at_most(1.0, growth, "times the plain client's growth in time, for ten times the resources");
     targets.report()
+}
+
+/// Times only the controllers and the plain client, in turns, so that a machine whose speed drifts favours neither.
+async fn take_turns(environments: usize, rounds: usize, targets: &mut Targets) {
+    let (mut ours, mut plain) = (Duration::ZERO, Duration::ZERO);
+    for _ in 0..rounds {
+        let installed = install(environments).await;
+        let made = baseline::collect(&installed.plane.api).await;
+        ours += installed.took;
+        drop(installed);
+        plain += baseline::replay(&ControlPlane::start().await, made, environments).await;
+    }
+    targets.at_most(1.3, ours.div_duration_f64(plain), "times the time of a plain client");
 }
 
 /// Deletes children of the first environments again and again, while the rest of the fleet is created.

@@ -146,12 +146,17 @@ impl State {
     /// Of the resources that have room, the next is the one whose namespace holds the fewest slots, and then the one
     /// that asked first.
     fn next_in_line(&mut self) -> Option<ObjectRef> {
+        if self.taken.len() >= self.limit {
+            return None;
+        }
         let (total, by_namespace) = self.usage();
         let candidates = self.waiting.iter().enumerate().filter_map(|(place, (resource, is_retry))| {
             let own = by_namespace.get(resource.namespace.as_str()).copied().unwrap_or_default();
             self.allows(total, own, *is_retry).then_some((own.all, place))
         });
-        let (_, place) = candidates.min()?;
+        // The line can be thousands long, so the search ends at the first resource that no other can beat.
+        let first_without_slots = candidates.clone().find(|(held, _)| *held == 0);
+        let (_, place) = first_without_slots.or_else(|| candidates.min())?;
         self.waiting.remove(place).map(|(resource, _)| resource)
     }
 }

@@ -83,7 +83,7 @@ impl FakeCluster {
         let shared = Arc::new(self.shared()?);
         for watch in &shared.watches {
             let mut reflector = Reflector::new(watch.clone(), shared.clone(), None);
-            for object in self.objects_of(watch.type_) {
+            for object in self.objects_of(watch.type_).iter().filter_map(parse) {
                 reflector.handle(Ok(Event::InitApply(object)));
             }
         }
