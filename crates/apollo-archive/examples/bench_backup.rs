@@ -60,6 +60,7 @@ async fn main() {
             back_up(&Settings::from_env().unwrap(), Path::new("exchange"), &storage(), &request).await.unwrap();
         }
         Some("restore") => {
+            tracing_subscriber::fmt().with_writer(std::fs::File::create("restore.log").unwrap()).init();
             let mut db = Database::connect(&Settings::from_env().unwrap()).await.unwrap();
             let request = RestoreRequest { file, sha256: None, kind, source, replaces: None, wait: WAIT };
             restore(&mut db, &storage(), &request).await.unwrap();
@@ -87,7 +88,12 @@ async fn compare() {
             clear_copy(&mut db).await;
             let bare = step("gunzip | mysql", &format!("gunzip <bare.gz | {CLIENT} copy"));
             clear_copy(&mut db).await;
-            restores.add(bare, step("restore", "MYSQL_DATABASE=copy \"$BENCH\" restore"));
+            let ours = step("restore", "MYSQL_DATABASE=copy \"$BENCH\" restore");
+            let log = std::fs::read_to_string(folder.path().join("restore.log")).unwrap();
+            assert!(ours.seconds < 20.0 || log.contains("MiB so far"), "a long restore logged no progress: {log}");
+            let rows: Option<u64> = db.conn().query_first("SELECT COUNT(*) FROM copy.`Release`").await.unwrap();
+            assert_eq!(rows, Some(mebibytes * 64));
+            restores.add(bare, ours);
         }
         let [ours, bare] = ["a.sql.gz", "bare.gz"].map(|file| folder.path().join(file).metadata().unwrap().len() >> 20);
         println!("  the backup takes {:.2} times as long, and the restore {:.2}", backups.ratio(), restores.ratio());

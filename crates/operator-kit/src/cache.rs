@@ -109,10 +109,9 @@ impl Cache {
         }
     }
 
-    /// Returns the resources whose last reconciliation read any object of this type.
-    pub fn readers_of_type(&self, type_: ResourceType) -> Vec<ObjectRef> {
-        let of_type = self.readers.iter().filter(|(object, _)| object.type_ == type_);
-        of_type.flat_map(|(_, readers)| readers).cloned().collect()
+    /// Returns the resources whose last reconciliation read any of the `wanted` objects.
+    pub fn readers_of(&self, wanted: impl Fn(&ObjectRef) -> bool) -> Vec<ObjectRef> {
+        self.readers.iter().filter(|(object, _)| wanted(object)).flat_map(|(_, readers)| readers).cloned().collect()
     }
 
     /// Returns the resources to reconcile when this object changes, the object itself included.
@@ -178,7 +177,7 @@ impl Cache {
     /// Forgets how far a watch had come, after it has listed its objects again. This also keeps entries for deleted
     /// namespaces from piling up.
     pub fn restart(&mut self, type_: ResourceType, namespace: Option<&str>) {
-        self.contents.forget_all(type_);
+        self.contents.forget_all(|key| key.type_ == type_ && namespace.is_none_or(|it| it == key.namespace));
         self.delivered.retain(|(t, n), _| *t != type_ || namespace.is_some_and(|namespace| namespace != n));
     }
 }
@@ -205,8 +204,8 @@ mod tests {
         cache.write_through(&child, secret_at(9, vec![]));
         cache.deliver(&child, 7, Some(secret_at(7, vec![])));
         cache.deliver(&child, 8, None);
-        let expected = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"resourceVersion":"9"}}"#;
-        assert_eq!(&*cache.get(&child).unwrap().0, expected);
+        let expected = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"resourceVersion": "9"}});
+        assert_eq!(cache.get(&child).unwrap().parse::<serde_json::Value>().unwrap(), expected);
     }
 
     #[test]

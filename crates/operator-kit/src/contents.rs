@@ -3,10 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::{
-    api::LiveObject,
-    object_ref::{ObjectRef, ResourceType},
-};
+use crate::{api::LiveObject, object_ref::ObjectRef};
 
 #[derive(Default)]
 pub(crate) struct ContentCache {
@@ -69,8 +66,8 @@ impl ContentCache {
         self.entries.remove(key);
     }
 
-    pub fn forget_all(&mut self, type_: ResourceType) {
-        self.entries.retain(|key, _| key.type_ != type_);
+    pub fn forget_all(&mut self, is_forgotten: impl Fn(&ObjectRef) -> bool) {
+        self.entries.retain(|key, _| !is_forgotten(key));
     }
 }
 

@@ -140,6 +140,14 @@ impl Context {
         self.related().into_iter().filter(|object: &K| self.owns(object.meta())).collect()
     }
 
+    /// Returns the cached objects of a kind that were built for another resource. A change to them does not reconcile
+    /// this resource again.
+    pub fn children_of<K: Object + DeserializeOwned>(&self, owner: &ObjectRef) -> Vec<K> {
+        let related = self.shared.cache().related(owner, ResourceType::of::<K>());
+        let objects = related.iter().filter_map(|object| object.parse::<K>().ok());
+        objects.filter(|object| self.shared.owner_of(object.meta()).as_ref() == Some(owner)).collect()
+    }
+
     /// Returns every other cached object of a kind in the resource's namespace. It scans the whole cache, so call it
     /// seldom.
     pub fn others_in_namespace<K: Object + DeserializeOwned>(&self) -> Vec<K> {

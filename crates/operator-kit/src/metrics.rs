@@ -1,8 +1,8 @@
 //! The process's Prometheus metrics.
 
 use std::{
-    collections::{BTreeMap, HashMap},
-    sync::{Mutex, PoisonError},
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use prometheus::{
@@ -86,7 +86,7 @@ impl Metrics {
     }
 
     pub fn set(&self, resource: &ObjectRef, gauge: &'static Gauge, series: &[(&[&str], f64)]) {
-        let mut all = self.samples.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.samples();
         let samples = all.entry(resource.clone()).or_default();
         samples.retain(|sample| sample.gauge.name != gauge.name);
         samples.extend(series.iter().map(|&(labels, value)| Sample {
@@ -97,7 +97,7 @@ impl Metrics {
     }
 
     pub fn forget(&self, resource: &ObjectRef) {
-        self.samples.lock().unwrap_or_else(PoisonError::into_inner).remove(resource);
+        self.samples().remove(resource);
     }
 
     pub fn count_request<B>(&self, request: &http::Request<B>) {
@@ -105,21 +105,28 @@ impl Metrics {
         self.api_requests.with_label_values(&[verb, resource]).inc();
     }
 
-    pub fn render(&self) -> prometheus::Result<String> {
-        let mut text = TextEncoder::new().encode_to_string(&self.registry.gather())?;
-        let samples = self.samples.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut by_gauge: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (resource, samples) in samples.iter() {
-            samples.iter().for_each(|sample| by_gauge.entry(sample.gauge.name).or_default().push((resource, sample)));
-        }
-        for series in by_gauge.values() {
-            for (index, batch) in series.chunks(SERIES_PER_BATCH).enumerate() {
-                // A gauge's HELP and TYPE comments may stand only once.
-                let batch = self.encode(batch)?;
-                text.extend(batch.split_inclusive('\n').filter(|line| index == 0 || !line.starts_with('#')));
-            }
+    /// Returns the text of the metrics in parts. Each is made only when it is asked for, because the whole can be larger
+    /// than the cache.
+    pub fn render(self: &Arc<Self>) -> impl Iterator<Item = prometheus::Result<String>> + use<> {
+        let gauges: BTreeSet<_> = self.samples().values().flatten().map(|sample| sample.gauge.name).collect();
+        let (own, metrics) = (TextEncoder::new().encode_to_string(&self.registry.gather()), self.clone());
+        std::iter::once(own).chain(gauges.into_iter().map(move |name| metrics.render_gauge(name)))
+    }
+
+    fn render_gauge(&self, name: &str) -> prometheus::Result<String> {
+        let (samples, mut text) = (self.samples(), String::new());
+        let all = samples.iter().flat_map(|(resource, samples)| samples.iter().map(move |sample| (resource, sample)));
+        let series: Vec<_> = all.filter(|(_, sample)| sample.gauge.name == name).collect();
+        for (index, batch) in series.chunks(SERIES_PER_BATCH).enumerate() {
+            // A gauge's HELP and TYPE comments may stand only once.
+            let batch = self.encode(batch)?;
+            text.extend(batch.split_inclusive('\n').filter(|line| index == 0 || !line.starts_with('#')));
         }
         Ok(text)
+    }
+
+    fn samples(&self) -> MutexGuard<'_, HashMap<ObjectRef, Vec<Sample>>> {
+        self.samples.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Encodes some series of one gauge.
@@ -170,6 +177,10 @@ mod tests {
 
     use super::*;
 
+    fn text_of(metrics: &Arc<Metrics>) -> String {
+        metrics.render().map(Result::unwrap).collect()
+    }
+
     #[test]
     fn requests_are_named_as_in_rbac() {
         for (method, uri, expected) in [
@@ -185,28 +196,28 @@ mod tests {
     #[test]
     fn a_gauge_with_many_series_has_them_all_under_one_heading() {
         static GAUGE: Gauge = Gauge { name: "g", help: "h", labels: &[] };
-        let (metrics, count) = (Metrics::new("p", "c").unwrap(), 2 * SERIES_PER_BATCH + 1);
+        let (metrics, count) = (Arc::new(Metrics::new("p", "c").unwrap()), 2 * SERIES_PER_BATCH + 1);
         for n in 0..count {
             metrics.set(&ObjectRef::new::<Pod>("n", &format!("p{n}")), &GAUGE, &[(&[], 1.0)]);
         }
-        let text = metrics.render().unwrap();
+        let text = text_of(&metrics);
         let lines: Vec<_> = text.lines().skip_while(|line| *line != "# HELP p_g h").collect();
         assert_eq!((lines[1], lines.len()), ("# TYPE p_g gauge", 2 + count));
-        assert_eq!(std::collections::BTreeSet::from_iter(&lines).len(), lines.len());
+        assert_eq!(BTreeSet::from_iter(&lines).len(), lines.len());
     }
 
     #[test]
     fn a_series_is_replaced_by_the_next_and_goes_with_its_resource() {
         static GAUGE: Gauge = Gauge { name: "g", help: "h", labels: &["version"] };
-        let (metrics, key) = (Metrics::new("p", "c").unwrap(), ObjectRef::new::<Pod>("n", "p"));
+        let (metrics, key) = (Arc::new(Metrics::new("p", "c").unwrap()), ObjectRef::new::<Pod>("n", "p"));
         metrics.set(&key, &GAUGE, &[(&["old"], 1.0)]);
         metrics.set(&key, &GAUGE, &[(&["new"], 1.0)]);
-        let text = metrics.render().unwrap();
+        let text = text_of(&metrics);
         assert!(
             text.contains("p_g{") && text.contains("version=\"new\"") && !text.contains("version=\"old\""),
             "{text}"
         );
         metrics.forget(&key);
-        assert!(!metrics.render().unwrap().contains("resource_namespace"));
+        assert!(!text_of(&metrics).contains("resource_namespace"));
     }
 }

@@ -6,7 +6,8 @@ use std::{
 };
 
 use anyhow::Context;
-use axum::{Router, http::StatusCode, routing::get};
+use axum::{Router, body::Body, http::StatusCode, routing::get};
+use futures::{TryStreamExt, stream};
 use tokio::{net::TcpListener, time::Instant};
 
 use crate::{metrics::Metrics, readiness::Readiness};
@@ -31,8 +32,9 @@ pub(crate) async fn serve(listener: TcpListener, metrics: Arc<Metrics>, readines
         readiness.check(Instant::now()).map(|()| "ok\n").map_err(|cause| (StatusCode::SERVICE_UNAVAILABLE, cause))
     };
     let scrape = move || async move {
-        let text = metrics.render().map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()));
-        text.map(|text| ([(http::header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+        let parts =
+            stream::iter(metrics.render()).inspect_err(|error| tracing::error!(%error, "cannot encode a metric"));
+        ([(http::header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], Body::from_stream(parts))
     };
     let routes = Router::new()
         .route("/healthz", get(|| async { "ok\n" }))

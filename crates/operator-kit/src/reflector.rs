@@ -174,7 +174,7 @@ impl Reflector {
             tracing::info!(kind = type_.kind(), served = is_served, "the cluster's support for a kind changed");
             self.shared.enqueue(cache.keys(|_| true));
         } else if is_served {
-            self.shared.enqueue(cache.readers_of_type(type_));
+            self.shared.enqueue(cache.readers_of(in_scope));
         }
     }
 }

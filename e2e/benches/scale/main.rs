@@ -53,8 +53,8 @@ async fn fleets() -> ExitCode {
         heal_under_load(environments, &mut targets).await;
         return targets.report();
     }
-    if std::env::var_os("BENCH_ROUNDS").is_some() {
-        take_turns(environments, setting("BENCH_ROUNDS", 1), &mut targets).await;
+    if std::env::var_os("BENCH_TURNS").is_some() {
+        take_turns(environments, setting("BENCH_TURNS", 1), &mut targets).await;
         return targets.report();
     }
 
@@ -126,7 +126,8 @@ async fn heal_under_load(environments: usize, targets: &mut Targets) {
     let ((), slowest) = controllers.during(both).await;
     controllers.wait_until_quiet().await;
     controllers.print_requests().await;
-    targets.at_most(128.0, controllers.memory("settled"), &format!("MiB in the largest controller, at {environments}"));
+    controllers.memory("settled");
+    targets.at_most(128.0, controllers.peak_memory(), &format!("MiB at most in any controller, at {environments}"));
     targets.at_most(250.0, slowest.as_secs_f64() * 1000.0, "ms until a deleted child is back meanwhile, p99");
 }
 

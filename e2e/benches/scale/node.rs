@@ -58,7 +58,13 @@ async fn roll_out(api: &Api, deployment: &Value) {
 }
 
 async fn run_job(api: &Api, job: &Value) {
-    let found = json!({"id": job["metadata"]["uid"], "schemaVersion": "2.5", "hasCaseSensitiveNames": false, "compatible": {"min": "2.0", "max": "2.5"}});
+    // A database in use reports its largest tables, which take room in status and in metrics.
+    let tables = ["Release", "Commit", "Audit", "ReleaseHistory", "Item"]
+        .map(|table| json!({"table": table, "rows": rand::random::<u16>(), "bytes": rand::random::<u32>()}));
+    let found = json!({
+        "id": job["metadata"]["uid"], "schemaVersion": "2.5", "hasCaseSensitiveNames": false,
+        "compatible": {"min": "2.0", "max": "2.5"}, "largestTables": tables,
+    });
     let verdict = json!({"usable": true, "found": found}).to_string();
     let ended = json!({"terminated": {"exitCode": 0, "message": verdict, "startedAt": TIME, "finishedAt": TIME}});
     start_pod(api, JOBS, job, "Succeeded", ended).await;

@@ -40,7 +40,16 @@ fn a_purge_deletes_only_what_a_complete_backup_holds() {
     env.patch("spec: {mysql: {retention: {schedule: '@yearly', dryRun: true}}}");
     assert!(env.wait_condition("RetentionReady", "True", "DryRunComplete").contains("After a backup"));
     assert_eq!(purged_rows(&env, "Audit"), 2500);
-    assert_eq!(status(&env)["largestTables"][0]["table"], "Audit");
+    let largest = &status(&env)["largestTables"][0];
+    assert_eq!(largest["table"], "Audit");
+    let has_series = |metric: &str, value: &dyn std::fmt::Display| {
+        let metrics = Namespace::existing(OPERATOR_NAMESPACE).http("db-migrator-metrics").get("/metrics").body;
+        let mut ours = metrics.lines().filter(|line| line.contains(t.name()) && line.contains("table=\"Audit\""));
+        let is_wanted = |line: &str| line.starts_with(metric) && line.ends_with(&format!(" {value}"));
+        ours.any(is_wanted).then_some(()).ok_or(metrics)
+    };
+    eventually("the table's size in bytes", || has_series("apollo_database_table_size_bytes", &largest["bytes"]));
+    eventually("the table's size in rows", || has_series("apollo_database_table_rows", &largest["rows"]));
 
     env.patch("spec: {mysql: {retention: {dryRun: false}}}");
     env.wait_condition("RetentionReady", "False", "NoCompleteBackup");
@@ -75,9 +84,7 @@ fn a_purge_deletes_only_what_a_complete_backup_holds() {
     env.wait_condition("RetentionReady", "True", "PurgeComplete");
     assert_eq!((purged_rows(&env, "Audit"), audit_rows().as_str()), (json!(2500), "7"));
     assert_eq!(status(&env)["retention"]["lastPurge"]["backupFile"], file);
-    let metrics = Namespace::existing(OPERATOR_NAMESPACE).http("db-migrator-metrics").get("/metrics").body;
-    let mut ours = metrics.lines().filter(|line| line.contains(t.name()));
-    assert!(ours.any(|line| line.starts_with("apollo_purge_deleted_rows") && line.ends_with(" 2500")), "{metrics}");
+    has_series("apollo_purge_deleted_rows", &2500).unwrap();
     wait_for_no_job();
 
     env.patch("spec: {mysql: {retention: {schedule: '0 0 30 2 *'}}}");

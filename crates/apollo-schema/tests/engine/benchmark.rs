@@ -44,6 +44,7 @@ async fn upgrade_of_a_large_database() {
     let modes: Vec<_> =
         [ONLINE, BLOCKING].into_iter().filter(|mode| modes.split(',').any(|it| it == mode.name)).collect();
     assert!(!modes.is_empty(), "BENCH_MODES must name online, blocking or both");
+    wait_behind_a_long_transaction(&server, &migrator).await;
     if scale > 1 {
         for mode in modes {
             time_migrator(&server, &migrator, scale, mode).await;
@@ -88,6 +89,22 @@ async fn purge_of_a_large_database() {
 
 fn setting(name: &str, default: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| default.to_owned())
+}
+
+/// Starts an online upgrade while a transaction holds the metadata locks of the writers' tables for five seconds.
+async fn wait_behind_a_long_transaction(server: &Server, migrator: &str) {
+    let mut site = Site::at(server, DatabaseKind::Config, "1.9.0").await;
+    let settings = site.settings.clone();
+    site.run("BEGIN; SELECT * FROM Item, `Release`").await;
+    let end_transaction = async {
+        sleep(Duration::from_secs(5)).await;
+        site.run("COMMIT").await;
+    };
+    let arguments = ["apply", "--kind", "config", "--to", "2.5.2", "--phase", "expand", "--online"];
+    let both = async { tokio::join!(end_transaction, run_migrator(migrator, &settings, &arguments)).0 };
+    let (_, stall) = measure("online, behind a long transaction", &settings, both).await;
+    assert!(stall <= LONGEST_ONLINE_STALL, "a writer waited {stall:?}");
+    site.remove().await;
 }
 
 async fn time_baseline(server: &Server) -> Duration {

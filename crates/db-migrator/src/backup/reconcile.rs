@@ -194,17 +194,17 @@ impl<'a> Reconciliation<'a> {
                 self.annotate(&FileRecord::of_unknown_file(self.backup)).await?;
                 Err(problem.into())
             }
-            BackupAction::StartJob(attempt) => self.start_job(&attempt).await.map(|()| POLL),
+            BackupAction::StartJob(attempt) => self.start_job(&attempt).await,
             BackupAction::RecordFile(output) => self.record_file(output).map(|()| Action::AwaitChange),
         }
     }
 
-    async fn start_job(&mut self, attempt: &Attempt) -> Result<(), Error> {
+    async fn start_job(&mut self, attempt: &Attempt) -> Result<Action, Error> {
         let name = self.runner.attempt_name(attempt);
         // Backups share half of the slots with retries, so that they never keep a migration waiting.
         if !self.state.slots.take(self.context, &name, true) {
             self.slot = SlotUse::Queued;
-            return Ok(());
+            return Ok(self.state.slots.ask_again(self.context));
         }
         self.slot = SlotUse::Held;
         // The files to prune are added only now, because a change to that list must not restart the attempts.
@@ -213,7 +213,7 @@ impl<'a> Reconciliation<'a> {
         if let ArchiveRequest { task: ArchiveTask::BackUp { .. }, storage, file, .. } = &template.request {
             self.annotate(&FileRecord::new(self.backup, storage, file)).await?;
         }
-        self.runner.start(&name, &template, attempt).await
+        self.runner.start(&name, &template, attempt).await.map(|()| POLL)
     }
 
     async fn annotate(&self, record: &FileRecord) -> Result<(), Error> {
@@ -310,9 +310,7 @@ impl<'a> Reconciliation<'a> {
         let Some(policy) = source.mysql.backup.as_ref().filter(|_| self.backup.trigger() == Trigger::Scheduled) else {
             return Vec::new();
         };
-        let source_ref = object::source_of(self.backup);
-        let of_source = self.context.all_children::<ApolloBackup>().into_iter().filter(|(_, of)| *of == source_ref);
-        let backups: Vec<_> = of_source.filter_map(|(backup, _)| self.context.get_untracked(&backup)).collect();
+        let backups = self.context.children_of::<ApolloBackup>(&object::source_of(self.backup));
         let (storage, restoring) = (&template.request.storage, source.mysql.restore_from.as_ref());
         retention::superseded(&backups, database_id.as_deref(), storage, policy.keep, restoring)
     }

@@ -2,7 +2,7 @@
 //!
 //! The controller may stop after any write, so the order of the writes matters. docs/state-machine.md lists the rules.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use apollo_api::{
     Condition, ConditionStatus, DatabaseStatus,
@@ -47,9 +47,6 @@ use crate::{
     resource::DatabaseResource,
     state::ControllerState,
 };
-
-/// A resource that frees a slot wakes the next in line. A deleted resource does not, so those in line also ask again.
-const ASK_FOR_A_SLOT_AGAIN: Action = Action::Requeue(Duration::from_secs(30));
 
 pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<Action, Error> {
     let mut status = read_status(&context);
@@ -300,7 +297,7 @@ impl<'a> Reconciliation<'a> {
         let name = migration::next_name(self.resource, self.jobs.jobs(), &self.status.database);
         if !self.state.slots.take(self.context, &name, is_retry) {
             self.activity = Activity::Queued;
-            return Ok(ASK_FOR_A_SLOT_AGAIN);
+            return Ok(self.state.slots.ask_again(self.context));
         }
         let env = self.first_password.as_ref().map(|password| vec![password.variable()]);
         let template = JobTemplate {

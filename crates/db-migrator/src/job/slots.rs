@@ -11,13 +11,17 @@ use std::{
 };
 
 use k8s_openapi::api::batch::v1::Job;
-use operator_kit::{Context, Metadata, ObjectRef};
+use operator_kit::{Action, Context, Metadata, ObjectRef};
 use serde::de::IgnoredAny;
 
 use super::state::is_finished;
 
 /// How long a slot is held for a Job that the cache does not have yet.
 const CREATION_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// However long the line is, those in it ask again only about this often between them.
+const TIME_BETWEEN_ASKS: Duration = Duration::from_millis(100);
+const SHORTEST_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Slots {
     state: Mutex<State>,
@@ -67,6 +71,11 @@ impl Slots {
         state.take(context.object_ref(), ObjectRef::new::<Job>(context.namespace(), name), is_retry)
     }
 
+    /// Returns when a resource that got no slot should ask again. It must, because a resource that is deleted wakes nobody.
+    pub fn ask_again(&self, context: &Context) -> Action {
+        Action::Requeue(self.state(context).time_until_next_ask())
+    }
+
     /// Counts a Job that is working, whatever the limit. It may have given up its slot while its pod was stuck.
     pub fn keep(&self, context: &Context, name: &str) {
         let slot =
@@ -102,6 +111,10 @@ impl Slots {
 }
 
 impl State {
+    fn time_until_next_ask(&self) -> Duration {
+        TIME_BETWEEN_ASKS.saturating_mul(self.waiting.len().try_into().unwrap_or(u32::MAX)).max(SHORTEST_WAIT)
+    }
+
     /// Counts the slots that are taken, in all and by each namespace.
     fn usage(&self) -> (Usage, HashMap<&str, Usage>) {
         let (mut total, mut by_namespace) = (Usage::default(), HashMap::new());
@@ -169,6 +182,15 @@ mod tests {
     fn ask(state: &mut State, namespace: &str, count: usize, is_retry: bool) -> usize {
         let keys = (0..count).map(|number| ObjectRef::new::<Job>(namespace, &format!("{is_retry}-{number}")));
         keys.filter(|key| state.take(key, key.clone(), is_retry)).count()
+    }
+
+    #[test]
+    fn a_long_line_asks_again_no_more_often_in_all_than_a_short_one() {
+        let wait = |length| {
+            let waiting = vec![(ObjectRef::new::<Job>("n", "r"), false); length].into();
+            State { waiting, ..State::default() }.time_until_next_ask().as_secs()
+        };
+        assert_eq!([1, 100, 5000].map(wait), [10, 10, 500]);
     }
 
     #[test]

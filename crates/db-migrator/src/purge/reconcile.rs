@@ -207,11 +207,12 @@ impl Purges<'_> {
                 let name = self.jobs.attempt_name(&attempt);
                 if self.usage == DatabaseUse::Free && self.state.slots.take(self.context, &name, true) {
                     self.jobs.start(&name, &template, &attempt).await?;
+                    working
                 } else {
                     // A Job with earlier settings may be deleting rows that the present ones keep.
                     self.delete_outdated(&attempt).await?;
+                    PurgeStep { requeue: self.state.slots.ask_again(self.context), ..working }
                 }
-                working
             }
         }))
     }
