@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use apollo_api::{
-    CommonSpec, CommonStatus, Condition, ConditionStatus, DatabaseStatus, Line, Problem, SchemaPolicy, Version,
+    CommonSpec, CommonStatus, Condition, ConditionStatus, DatabaseStatus, Line, Mysql, Problem, SchemaPolicy, Version,
     VersionRequest,
     condition::{self, DATABASE_READY},
     reason, text,
@@ -170,8 +170,10 @@ impl ReleaseRequest<'_> {
         images.filter(|(_, image)| keep(image)).map(|(component, image)| (component.into(), image.into())).collect()
     }
 
+    /// Retention is left out, because it has no bearing on whether pods can use the database.
     fn settings_digest(&self) -> String {
-        text::digest(json!([self.spec.mysql_embedded.unwrap_or_default(), self.spec.mysql]).to_string())
+        let mysql = self.spec.mysql.clone().map(|mysql| Mysql { retention: None, ..mysql });
+        text::digest(json!([self.spec.mysql_embedded.unwrap_or_default(), mysql]).to_string())
     }
 
     fn database(&self) -> Option<&DatabaseStatus> {
@@ -301,6 +303,16 @@ mod tests {
         let spec = json!({"version": "2.4.0", "mysql": {"database": "other"}});
         let decision = decide(spec, json!({}), status(1, "True", "2.0", "2.5", "old"), running("2.4.0"));
         assert_eq!(summary(decision), "2.4.0 on old, WaitingForDatabase");
+    }
+
+    #[test]
+    fn an_edit_of_retention_neither_waits_nor_changes_the_record() {
+        let spec = |days: u32| json!({"version": "2.4.0", "mysql": {"retention": {"keepDays": days}}});
+        let before = decide(spec(30), json!({}), status(2, "True", "2.0", "2.5", "old"), None);
+        for generation in [1, 2] {
+            let status = status(generation, "True", "2.0", "2.5", "old");
+            assert_eq!(decide(spec(60), json!({}), status, before.accepted.clone()), before);
+        }
     }
 
     #[test]
