@@ -63,7 +63,8 @@ fn leave_wide(table: &mut TableDiff) -> Option<String> {
     (!names.is_empty()).then(|| {
         format!(
             "In the table {} ({}), narrowing {} is left out, because writers would wait for a copy of the table. Apollo \
-             does not need it. To do it later, {HOW_TO_ALLOW}.",
+             does not need it. To do it later, set mysql.blockingChanges: Allow, or apply --phase contract without \
+             --online.",
             table.before.name,
             mebibytes(table.before.size.bytes()),
             names.join(", "),

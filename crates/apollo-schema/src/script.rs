@@ -87,7 +87,7 @@ fn cost(step: &MigrationStep) -> String {
     };
     match step.disk_bytes {
         0 => format!("{effect} Needs no free disk to speak of."),
-        bytes => format!("{effect} Needs up to about {} of free disk.", mebibytes(bytes)),
+        bytes => format!("{effect} Needs about {} of free disk, by the statistics of the table.", mebibytes(bytes)),
     }
 }
 

@@ -80,10 +80,10 @@ pub struct PurgeArgs {
     /// The kind of database
     #[arg(long)]
     kind: DatabaseKind,
-    /// Keep the rows that were written within this many days
+    /// Keep the rows that were written within this many days, from 0 to 36500
     #[arg(long, value_name = "DAYS", default_value_t = 180, value_parser = value_parser!(u32).range(..=36500))]
     keep_days: u32,
-    /// Keep this many releases of each namespace, whatever their age
+    /// Keep this many releases of each namespace, whatever their age, from 2 to 100000
     #[arg(long, value_name = "COUNT", default_value_t = 20, value_parser = value_parser!(u32).range(2..=100_000))]
     keep_releases: u32,
     /// Only report the rows and bytes that would be deleted

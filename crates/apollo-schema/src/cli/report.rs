@@ -75,7 +75,8 @@ pub fn purged(tables: &[TableSummary], dry_run: bool) -> Report {
     Report { code: DONE, text, json: json!(PurgeOutput { dry_run, tables }) }
 }
 
-fn describe(inspection: &Inspection) -> String {
+/// With a plan, a contract phase of which only the changes that were left out remain does not count as pending.
+fn describe(inspection: &Inspection, plan: Option<&MigrationPlan>) -> String {
     let kind = inspection.kind.map(|kind| format!(" {kind}")).unwrap_or_default();
     match (inspection.state, inspection.same_shape_since.zip(inspection.release)) {
         (DatabaseState::Missing, _) => "missing".to_owned(),
@@ -90,7 +91,8 @@ fn describe(inspection: &Inspection) -> String {
         (DatabaseState::Apollo, Some((oldest, newest))) => {
             let lines =
                 if oldest == newest { newest.to_string() } else { format!("{oldest} to {newest} (same shape)") };
-            let contract = if inspection.contracted { "" } else { ", contract phase pending" };
+            let is_done_online = plan.is_some_and(|plan| !plan.left_out.is_empty() && !plan.contract_pending);
+            let contract = if inspection.contracted || is_done_online { "" } else { ", contract phase pending" };
             format!("an Apollo{kind} database, release {lines}{contract}")
         }
     }
@@ -104,7 +106,7 @@ pub fn inspection(
     history: &[HistoryEntry],
 ) -> Report {
     let mut text =
-        format!("{} is {}.\nServer: {}\n", inspection.database, describe(inspection), inspection.server_version);
+        format!("{} is {}.\nServer: {}\n", inspection.database, describe(inspection, plan), inspection.server_version);
     let wrong_kind = expected.zip(inspection.kind).filter(|(expected, found)| expected != found);
     if let Some((expected, _)) = wrong_kind {
         text += &format!("It is not a {expected} database.\n");
@@ -177,7 +179,7 @@ pub fn plan(plan: &MigrationPlan, phase: Option<MigrationPhase>) -> Report {
 pub fn verification(plan: &MigrationPlan) -> Report {
     let matches = plan.problems.is_empty() && !plan.expand_pending && !plan.contract_pending;
     let verdict = if matches { "has everything that" } else { "differs from what" };
-    let text = format!("{} is {}.\n", plan.inspection.database, describe(&plan.inspection))
+    let text = format!("{} is {}.\n", plan.inspection.database, describe(&plan.inspection, Some(plan)))
         + &format!("It {verdict} Apollo {} needs.\n", plan.target.line())
         + &list("Problems", &plan.problems)
         + &left_to_do(plan)
@@ -194,7 +196,7 @@ pub fn applied(applied: &Applied, generated_password: Option<&str>) -> Report {
         0 => "Nothing to do.\n".to_owned(),
         count => format!("Ran {count} step(s).\n"),
     };
-    text += &format!("{} is {}.\n", plan.inspection.database, describe(&plan.inspection));
+    text += &format!("{} is {}.\n", plan.inspection.database, describe(&plan.inspection, Some(plan)));
     text +=
         &list("Skipped, because they are optional and not allowed", applied.skipped.iter().map(|step| &step.summary));
     text += &left_to_do(plan);

@@ -52,7 +52,8 @@ async fn large_tables_get_their_keys_and_stay_wide_until_blocking_is_allowed() {
         if server.name() != "mysql-5.7" {
             assert_eq!(storage_id(&mut site, "Release").await, release, "{} rebuilt Release", server.name());
         }
-        assert_eq!(text(&site.settings, &format!("verify {TO} --online")).await.0, 0);
+        let (code, verified) = text(&site.settings, &format!("verify {TO} --online")).await;
+        assert!(code == 0 && !verified.contains("pending"), "{verified}");
         assert_eq!(text(&site.settings, &format!("verify {TO}")).await.0, 3);
 
         site.apply("2.5.2", MigrationPhase::Contract).await;
@@ -79,7 +80,7 @@ async fn a_copy_that_apollo_needs_stops_the_upgrade_and_the_plan_gives_its_disk_
         let steps = plan.steps(MigrationPhase::Expand);
         let copy = steps.iter().find(|step| step.summary.starts_with("Commit")).unwrap();
         assert!(copy.blocks_writers && (5_000_000..15_000_000).contains(&copy.disk_bytes), "{copy:?}");
-        let promise = format!("Reads go on. Needs up to about {} MiB of free disk.", copy.disk_bytes.div_ceil(1 << 20));
+        let promise = format!("Reads go on. Needs about {} MiB of free disk,", copy.disk_bytes.div_ceil(1 << 20));
         assert!(plan.sql_by_phase().contains(&promise));
         site.remove().await;
     }
