@@ -45,7 +45,13 @@ fn is_in_passing(fields: &Map<String, Value>, conditions: &[Condition]) -> bool 
     let environments = fields.get("environments").and_then(|list| Vec::<PortalEnvironment>::deserialize(list).ok());
     let reasons = || environments.iter().flatten().filter_map(|environment| environment.reason.as_deref());
     let has = |type_| condition::find(conditions, type_).is_some();
-    let has_failed = has(STALLED) || reasons().any(|it| ![reason::RESOLVED, reason::ENVIRONMENT_PENDING].contains(&it));
+    let is_awaited = |reason: &str| match reason {
+        reason::RESOLVED | reason::ENVIRONMENT_PENDING => true,
+        // A portal may be applied just before its environments.
+        reason::ENVIRONMENT_NOT_FOUND | reason::REFERENCE_NOT_GRANTED => has(RECONCILING),
+        _ => false,
+    };
+    let has_failed = has(STALLED) || !reasons().all(is_awaited);
     !has_failed && (has(RECONCILING) || reasons().any(|it| it == reason::ENVIRONMENT_PENDING))
 }
 
@@ -92,6 +98,8 @@ mod tests {
             (&ready, vec![resolved, pending], true),
             (&ready, vec![pending, reason::DUPLICATE_ENV], false),
             (&rolling, vec![reason::SECRET_NOT_FOUND], false),
+            (&rolling, vec![reason::ENVIRONMENT_NOT_FOUND], true),
+            (&ready, vec![pending, reason::ENVIRONMENT_NOT_FOUND], false),
             (&stalled, vec![pending], false),
         ] {
             let environments = reasons.iter().map(|reason| json!({"listed": false, "reason": reason})).collect();

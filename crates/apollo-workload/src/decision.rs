@@ -172,7 +172,10 @@ impl ReleaseRequest<'_> {
 
     /// Retention is left out, because it has no bearing on whether pods can use the database.
     fn settings_digest(&self) -> String {
-        let mysql = self.spec.mysql.clone().map(|mysql| Mysql { retention: None, ..mysql });
+        let mysql = self.spec.mysql.clone().and_then(|mut mysql| {
+            let is_only_retention = mysql.retention.take().is_some() && mysql == Mysql::default();
+            (!is_only_retention).then_some(mysql)
+        });
         text::digest(json!([self.spec.mysql_embedded.unwrap_or_default(), mysql]).to_string())
     }
 
@@ -308,10 +311,10 @@ mod tests {
     #[test]
     fn an_edit_of_retention_neither_waits_nor_changes_the_record() {
         let spec = |days: u32| json!({"version": "2.4.0", "mysql": {"retention": {"keepDays": days}}});
-        let before = decide(spec(30), json!({}), status(2, "True", "2.0", "2.5", "old"), None);
-        for generation in [1, 2] {
+        let before = decide(json!({"version": "2.4.0"}), json!({}), status(2, "True", "2.0", "2.5", "old"), None);
+        for (generation, days) in [(1, 30), (2, 60)] {
             let status = status(generation, "True", "2.0", "2.5", "old");
-            assert_eq!(decide(spec(60), json!({}), status, before.accepted.clone()), before);
+            assert_eq!(decide(spec(days), json!({}), status, before.accepted.clone()), before);
         }
     }
 

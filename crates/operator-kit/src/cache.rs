@@ -217,6 +217,17 @@ mod tests {
     }
 
     #[test]
+    fn a_watch_that_restarts_in_another_namespace_revives_nothing_in_this_one() {
+        for (restarted, is_revived) in [(Some("other"), false), (Some("n"), true), (None, true)] {
+            let (mut cache, (child, _)) = (Cache::default(), keys());
+            cache.deliver(&child, 10, None);
+            cache.restart(child.type_, restarted);
+            cache.write_through(&child, secret_at(9, vec![]));
+            assert_eq!(cache.get(&child).is_some(), is_revived, "{restarted:?}");
+        }
+    }
+
+    #[test]
     fn a_change_wakes_those_that_looked_up_its_value_in_an_index() {
         let (mut cache, (child, reader)) = (Cache::default(), keys());
         let value = |value| ObjectRef::index_key(child.type_, value);

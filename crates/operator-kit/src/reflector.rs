@@ -131,7 +131,7 @@ impl Reflector {
         let is_cached = exists && self.shared.selects(&self.watch, &object.metadata);
         let entry = is_cached.then(|| self.shared.cache_entry(&self.watch, object));
         let mut cache = self.shared.cache();
-        // A kind that is watched whatever its labels is one that users create.
+        // The kinds that are cached without our label are those that users create.
         if is_cached && !self.watch.only_labelled && !cache.contains(&key) {
             let is_reconciled = self.shared.reconciled_types.contains(&key.type_);
             cache.burst.note_creation(is_reconciled.then_some(&key), Instant::now());

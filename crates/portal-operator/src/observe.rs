@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use apollo_api::{ApolloEnvironment, Problem, SecretKeyRef, joined, keys, names};
+use apollo_api::{
+    ApolloEnvironment, Problem, SecretKeyRef,
+    condition::{self, STALLED},
+    joined, keys, names,
+};
 use apollo_workload::{ObservedRoute, ObservedServer, PodMonitor, Role, SecretData};
 use k8s_openapi::api::core::v1::{Secret, Service};
 use operator_kit::{Context, Error, Metadata, ObjectRef, random_text};
@@ -38,6 +42,16 @@ pub struct Reference {
     pub environment: Option<ApolloEnvironment>,
     /// The environment's token Secret. It is read only if the environment lets this portal list it.
     pub token_secret: Option<SecretData>,
+}
+
+impl Reference {
+    /// Whether the environment goes no further until a person acts.
+    pub fn is_halted(&self) -> bool {
+        self.environment.as_ref().is_some_and(|environment| {
+            let conditions = environment.status.as_ref().map_or(&[][..], |status| &status.common.conditions);
+            environment.spec.common.is_suspended() || condition::find(conditions, STALLED).is_some()
+        })
+    }
 }
 
 impl Observed {

@@ -19,9 +19,11 @@ use super::state::is_finished;
 /// How long a slot is held for a Job that the cache does not have yet.
 const CREATION_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// However long the line is, those in it ask again only about this often between them.
+/// A resource waits this long for each one in the line before it asks again, so that a long line asks no more often in all.
 const TIME_BETWEEN_ASKS: Duration = Duration::from_millis(100);
 const SHORTEST_WAIT: Duration = Duration::from_secs(10);
+/// The line may vanish at any moment, as when a whole fleet is deleted.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 pub struct Slots {
     state: Mutex<State>,
@@ -112,7 +114,9 @@ impl Slots {
 
 impl State {
     fn time_until_next_ask(&self) -> Duration {
-        TIME_BETWEEN_ASKS.saturating_mul(self.waiting.len().try_into().unwrap_or(u32::MAX)).max(SHORTEST_WAIT)
+        TIME_BETWEEN_ASKS
+            .saturating_mul(self.waiting.len().try_into().unwrap_or(u32::MAX))
+            .clamp(SHORTEST_WAIT, LONGEST_WAIT)
     }
 
     /// Counts the slots that are taken, in all and by each namespace.
@@ -185,12 +189,12 @@ mod tests {
     }
 
     #[test]
-    fn a_long_line_asks_again_no_more_often_in_all_than_a_short_one() {
+    fn a_longer_line_means_a_longer_wait_of_at_most_a_minute() {
         let wait = |length| {
             let waiting = vec![(ObjectRef::new::<Job>("n", "r"), false); length].into();
             State { waiting, ..State::default() }.time_until_next_ask().as_secs()
         };
-        assert_eq!([1, 100, 5000].map(wait), [10, 10, 500]);
+        assert_eq!([1, 100, 300, 5000].map(wait), [10, 10, 30, 60]);
     }
 
     #[test]
