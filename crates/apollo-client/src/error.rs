@@ -23,6 +23,7 @@ pub enum ErrorKind {
     /// The connection broke, or the time ran out. Apollo may still carry out the request.
     #[error("got no answer")]
     NoAnswer,
+    /// There is a message only if Apollo refuses the request.
     #[error("got the status {code}{}", message.as_ref().map(|message| format!(" ({message})")).unwrap_or_default())]
     Status { code: u16, message: Option<String> },
     #[error("got an answer of more than {} MiB", REPLY_LIMIT >> 20)]
@@ -40,8 +41,8 @@ impl Error {
     /// Whether the same request may succeed later, with nobody acting.
     pub fn is_transient(&self) -> bool {
         match self.kind {
-            ErrorKind::Status { code, .. } => code >= 500 || matches!(code, 408 | 429),
-            ErrorKind::TooLarge | ErrorKind::Malformed => false,
+            ErrorKind::Status { code, message: None } => code >= 500 || matches!(code, 408 | 429),
+            ErrorKind::Status { .. } | ErrorKind::TooLarge | ErrorKind::Malformed => false,
             ErrorKind::Unreachable | ErrorKind::NotSent | ErrorKind::NoAnswer => true,
         }
     }

@@ -123,13 +123,15 @@ impl Call {
 }
 
 /// Returns the message with which Apollo refuses a request. That of a server error is left out, because it may quote a row.
+/// The exception is Apollo's limit on an app's namespaces, a refusal that it sends as a server error.
 fn refusal(status: StatusCode, body: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
     struct Body {
         message: String,
     }
-    let Body { message } = serde_json::from_slice(body).ok().filter(|_| status == StatusCode::BAD_REQUEST)?;
-    Some(message.chars().take(MESSAGE_LIMIT).collect())
+    let Body { message } = serde_json::from_slice(body).ok()?;
+    let is_namespace_limit = message.starts_with("namespace[appId = ") && message.contains("maxCount");
+    (status == StatusCode::BAD_REQUEST || is_namespace_limit).then(|| message.chars().take(MESSAGE_LIMIT).collect())
 }
 
 /// Takes the status `code` to mean that there is no such thing.

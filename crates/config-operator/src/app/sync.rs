@@ -33,10 +33,11 @@ pub async fn sync(
     let observed = observe(admin, desired).await?;
     let plan = plan(desired, &observed)?;
     let (app, refusal) = match apply(admin, desired, plan.steps).await {
-        // The keys are looked after even while Apollo refuses something else, such as one namespace too many.
-        Err(error) if !error.is_transient() => {
+        // The keys are looked after even while Apollo refuses or fails something else, such as one namespace too many.
+        Err(error) if !error.is_transient() || error.status() == Some(500) => {
             let is_ours = |app: &App| observed.app.is_some() || app.created_by == desired.author;
-            let refusal = Problem::new(reason::APOLLO_REFUSED, format!("At the admin service, {error}."));
+            let reason = if error.is_transient() { reason::APOLLO_UNAVAILABLE } else { reason::APOLLO_REFUSED };
+            let refusal = Problem::new(reason, format!("At the admin service, {error}. See its log."));
             (admin.app(&desired.id).await?.filter(is_ours).ok_or(error)?, Some(refusal))
         }
         created => (created?.or(observed.app).unwrap_or_default(), None),

@@ -114,3 +114,23 @@ impl Rows {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn name_in_dump(name: &[u8]) -> Result<String> {
+        let tables =
+            ["Item", "Namespace", "Release"].map(|table| format!("CREATE TABLE `{table}` (Id int);\n")).concat();
+        let app = b"CREATE TABLE App (AppId text, Name text);\nINSERT INTO App VALUES ('orders', '";
+        let file = tempfile::Builder::new().suffix(".sql").tempfile()?;
+        std::fs::write(&file, [tables.as_bytes(), app, name, b"');\n-- Dump completed\n"].concat())?;
+        Ok(BackedUpApp::read(file.path(), None, "orders").await?.snapshot.app.name)
+    }
+
+    #[tokio::test]
+    async fn a_dump_in_latin_1_is_refused_and_not_published_with_other_characters() {
+        assert_eq!(name_in_dump("café".as_bytes()).await.unwrap(), "café");
+        assert!(name_in_dump(b"caf\xe9").await.unwrap_err().to_string().contains("not UTF-8"));
+    }
+}

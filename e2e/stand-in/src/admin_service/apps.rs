@@ -2,13 +2,14 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use super::store::{
     BASE, BY, NamespacePath, Parameters, Shared, find_namespace, first, not_found, page, parameter, soft_delete,
 };
 use crate::server::Server;
-use crate::web::{Answer, bad_request, field};
+use crate::web::{Answer, Failure, bad_request, field};
 
 const APP: &str = "AppId AS appId, Name AS name, OrgId AS orgId, OrgName AS orgName, OwnerName AS ownerName, OwnerEmail AS ownerEmail";
 const DETAILS: &str = "Name = ?, OrgId = ?, OrgName = ?, OwnerName = ?, OwnerEmail = ?";
@@ -92,6 +93,7 @@ pub async fn definitions(State(server): Shared, Path(app): Path<String>) -> Answ
 pub async fn define(State(server): Shared, Json(body): Json<Value>) -> Answer {
     let (app, name, by) = (field(&body, "appId")?, field(&body, "name")?, field(&body, "dataChangeCreatedBy")?);
     require_new(&server, "AppNamespace", app, name).await?;
+    require_room(&server, app).await?;
     let definition = format!(
         "INSERT INTO AppNamespace SET AppId = ?, Name = ?, Format = ?, IsPublic = {}, {BY}",
         body["isPublic"] == true
@@ -102,6 +104,19 @@ pub async fn define(State(server): Shared, Json(body): Json<Value>) -> Answer {
         .write(&[(&definition, &[app, name, field(&body, "format")?, by, by]), (&copies, &[name, app])])
         .await?;
     Ok(Json(body.clone()))
+}
+
+/// As in Apollo, a namespace too many is a server error.
+async fn require_room(server: &Server, app: &str) -> Answer<()> {
+    let is_limited = server.settings.get("namespace.num.limit.enabled")?.is_some_and(|it| it == "true");
+    let limit = server.settings.get("namespace.num.limit")?.and_then(|limit| limit.parse().ok()).unwrap_or(200);
+    let sql = "SELECT Id FROM Namespace WHERE AppId = ? AND ClusterName = 'default' AND IsDeleted = 0";
+    let count = server.database.rows::<1>(sql, &[app]).await?.len();
+    if is_limited && count >= limit {
+        let message = format!("namespace[appId = {app}, cluster= default] nowCount= {count}, maxCount ={limit}");
+        return Err(Failure(StatusCode::INTERNAL_SERVER_ERROR, message));
+    }
+    Ok(())
 }
 
 async fn require_new(server: &Server, table: &str, app: &str, name: &str) -> Answer<()> {

@@ -74,4 +74,11 @@ fn a_mirror_follows_apollo_and_outlasts_it() {
     assert!(text(&target.get()["data"]["application.properties"]).contains("b=2"));
     files.delete();
     target.wait_gone();
+
+    // The config service answers for a misspelt cluster too, so without the admin service a mirror has to wait.
+    dev.patch("spec: {adminServiceCount: 0}");
+    t.wait_pods("dev-admin", 0);
+    let unchecked = mirror(&t, "unchecked", &format!("{signed}, cluster: west"));
+    assert!(unchecked.wait_condition("Reconciling", "True", "ApolloUnavailable").contains("whether it exists"));
+    assert!(t.object("ConfigMap", "unchecked").try_get().is_none());
 }

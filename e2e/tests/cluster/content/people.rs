@@ -25,10 +25,12 @@ fn the_owner_edits_and_publishes_beside_the_resource() {
     alice.publish("orders", "DEV", "own", "1");
     assert!(bob.try_publish("orders", "DEV", "own", "2").unwrap_err().contains("403"));
 
+    let (observer, first_release) = roll_back_twice(&t, &admin);
     drift_drafts_and_rollbacks(&alice, &admin, &listed);
     a_gray_release_keeps_its_keys(&t, &alice, &listed);
     the_token_and_the_owner_change(&t, &database, &orders, [&alice, &bob]);
     an_app_from_the_portal_needs_adoption(&t, &database);
+    observer.wait("its timer to find the second rollback", |it| it["status"]["release"]["id"] == first_release);
     the_lock_needs_a_second_person(&t, &dev, &listed);
 }
 
@@ -47,6 +49,22 @@ fn log_in(t: &Test, database: &Database, user: &str) -> Portal {
 #[track_caller]
 fn send(person: &Portal, method: &str, path: &str, body: Value) -> String {
     person.http.try_send(method, path, &body).unwrap().with_status(200).unwrap().body
+}
+
+/// Returns a config that has seen only the first of two rollbacks, and the id of the release that is now in force.
+fn roll_back_twice(t: &Test, admin: &Admin) -> (Object, Value) {
+    app(t, "watched", "accessKey: {enabled: false}").wait_ready();
+    for value in ["1", "2", "3"] {
+        admin.edit("watched", json!({"a": value}));
+        admin.publish("watched", "alice");
+    }
+    let ids = Vec::from_iter(admin.releases("watched", APPLICATION).iter().map(|release| release["id"].clone()));
+    let roll_back = |id: &Value| admin.send("PUT", &format!("/releases/{id}/rollback?operator=alice"), json!({}));
+    roll_back(&ids[0]);
+    let observer = config(t, "watched", "watched", json!({"policy": "Observe", "data": {"a": "2"}}));
+    assert_eq!(observer.wait_ready()["status"]["release"]["id"], ids[1]);
+    roll_back(&ids[1]);
+    (observer, ids[2].clone())
 }
 
 fn drift_drafts_and_rollbacks(alice: &Portal, admin: &Admin, listed: &Object) {

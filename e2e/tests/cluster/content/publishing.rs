@@ -37,7 +37,8 @@ fn a_team_applies_its_app_and_its_pod_starts_with_its_configuration() {
     config(&t, "orders", "orders", json!({"data": awkward_values()}));
     t.apply(POD);
     let http = |path| format!("http: {{contextPath: {path}, service: {{spec: {{ports: [{{port: 80}}]}}}}}}");
-    environment(&t, "dev", &format!("{}, adminService: {{{}}}", http("/read"), http("/write")));
+    let limit = "properties: {namespace.num.limit.enabled: 'true', namespace.num.limit: '3'}";
+    environment(&t, "dev", &format!("{}, adminService: {{{limit}, {}}}", http("/read"), http("/write")));
     orders.wait_ready();
     let admin = Admin::of(&t, "dev");
     admin.wait_published("orders", &awkward_values());
@@ -175,11 +176,18 @@ fn the_key_rotates_and_is_put_back(t: &Test, admin: &Admin) {
     wait_log(t, "在轮换");
     assert_eq!(key(), new);
 
+    // The key is put back even while Apollo refuses a namespace. It has that limit from 2.4 on.
+    let namespaces = orders.get()["spec"]["namespaces"].take();
+    if e2e::server().version() >= "2.4" {
+        orders.patch("spec: {namespaces: [{name: one-too-many}]}");
+        assert!(stalled(&orders, "ApolloRefused").contains("maxCount"));
+    }
     let id = admin.keys("orders")[0]["id"].take();
     admin.send("PUT", &format!("/apps/orders/accesskeys/{id}/disable?operator=alice"), json!({}));
     sync(&orders);
     t.wait_event("orders", "AccessKeyRestored");
     wait_enabled(&[&new]);
+    orders.patch(&format!("spec: {{namespaces: {namespaces}}}")).wait_ready();
 }
 
 fn nothing_is_lost_or_repeated(t: &Test, admin: &Admin) {

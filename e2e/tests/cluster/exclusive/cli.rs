@@ -57,6 +57,12 @@ fn from_no_operators_to_apps_reading_apollo_and_back() {
     run_and_stop(&t, folder.path());
     back_up_and_show(&t);
 
+    // An older installation lacks a controller and its kinds. Adding only those would mix two releases.
+    let mirrors = t.object("CustomResourceDefinition", "apolloconfigmirrors.k8s.apolloconfig.com");
+    home.object("Deployment", "config-operator").delete().wait_gone();
+    mirrors.delete().wait_gone();
+    assert!(apollo(&home, &init, "").stderr.contains("Older operators are installed") && mirrors.try_get().is_none());
+
     assert!(apollo(&home, "uninstall --all", "").succeeds().contains("Removed the operators"));
     assert!(home.list("Deployment", "").is_empty() && t.list("Deployment", "").is_empty());
     assert!(t.list("ClusterRoleBinding", "app.kubernetes.io/part-of=apollo-operator").is_empty());
