@@ -17,7 +17,9 @@ mod report;
 mod schedule;
 mod state;
 mod sync_error;
+mod turns;
 
 pub use controller::{command, controller, main};
 pub use name::NAME;
 pub use sync_error::SyncError;
+pub use turns::KEY_SPACING;

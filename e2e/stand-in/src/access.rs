@@ -1,5 +1,7 @@
 //! Who may read what from the config service: its access keys and its public namespaces. As in Apollo, both are kept in
 //! memory and refreshed once a second, so a change takes that long, and an outage of MySQL takes neither away.
+//!
+//! As in Apollo, a scan takes in only the keys that changed since the last one, and so it can miss a key for good.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,9 +22,12 @@ use crate::web::{Answer, Failure, header_text};
 const CLOCK_TOLERANCE_MILLIS: u128 = 60_000;
 
 /// Names are in lower case.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Scanned {
-    secrets: HashMap<String, Vec<String>>,
+    /// The app and the secret of each enabled key, by its id.
+    keys: HashMap<String, (String, String)>,
+    /// The second, by MySQL's clock, from which the next scan takes in changed keys.
+    keys_since: u64,
     public_owners: HashMap<String, String>,
 }
 
@@ -31,12 +36,13 @@ pub struct Access(Mutex<Scanned>);
 
 impl Access {
     pub async fn start(server: Arc<Server>) -> Result<Arc<Self>> {
-        let access = Arc::new(Self(Mutex::new(scan(&server).await?)));
+        let access = Arc::new(Self(Mutex::new(scan(&server, Scanned::default()).await?)));
         let scanner = access.clone();
         tokio::spawn(async move {
             loop {
                 tokio::time::sleep(Duration::from_secs(1)).await;
-                if let Ok(scanned) = scan(&server).await {
+                let last = scanner.scanned().clone();
+                if let Ok(scanned) = scan(&server, last).await {
                     *scanner.scanned() = scanned;
                 }
             }
@@ -58,16 +64,26 @@ impl Access {
     }
 }
 
-async fn scan(server: &Server) -> Result<Scanned> {
-    let sql = "SELECT 'key', AppId, Secret FROM AccessKey WHERE IsEnabled AND IsDeleted = 0 \
-               UNION ALL SELECT 'public', Name, AppId FROM AppNamespace WHERE IsPublic AND IsDeleted = 0";
-    let mut scanned = Scanned::default();
-    for [kind, name, value] in server.database.rows(sql, &[]).await? {
-        match kind.as_str() {
-            "key" => scanned.secrets.entry(name.to_lowercase()).or_default().push(value),
-            _ => drop(scanned.public_owners.insert(name.to_lowercase(), value)),
-        }
+async fn scan(server: &Server, last: Scanned) -> Result<Scanned> {
+    let now = server.database.row("SELECT UNIX_TIMESTAMP()", &[]).await?.map_or(Ok(0), |[now]| now.parse::<u64>())?;
+    let sql = "SELECT Id, AppId, Secret, IsEnabled + 0, UNIX_TIMESTAMP(DataChange_LastTime) FROM AccessKey WHERE IsDeleted = 0";
+    let mut scanned = Scanned { keys_since: last.keys_since, ..Scanned::default() };
+    for [id, app, secret, is_enabled, changed_at] in server.database.rows(sql, &[]).await? {
+        let changed_at: u64 = changed_at.parse()?;
+        let key = match changed_at >= last.keys_since {
+            true => (is_enabled == "1").then(|| (app.to_lowercase(), secret)),
+            false => last.keys.get(&id).cloned(),
+        };
+        scanned.keys.extend(key.map(|key| (id, key)));
+        scanned.keys_since = scanned.keys_since.max(changed_at + 1);
     }
+    // From 2.5 on, a scan goes back to shortly before the last one, and not to the newest key that it has seen.
+    if server.settings.version >= (2, 5, 0) {
+        scanned.keys_since = now.saturating_sub(1);
+    }
+    let sql = "SELECT Name, AppId FROM AppNamespace WHERE IsPublic AND IsDeleted = 0";
+    let public = server.database.rows(sql, &[]).await?;
+    scanned.public_owners = public.into_iter().map(|[name, app]| (name.to_lowercase(), app)).collect();
     Ok(scanned)
 }
 
@@ -92,7 +108,7 @@ pub async fn require_signature(
         ["", "configs" | "configfiles", .., app, _, _] => app.to_lowercase(),
         _ => query.get("appId").map(|app| app.to_lowercase()).unwrap_or_default(),
     };
-    let secrets = access.scanned().secrets.get(&app).cloned().unwrap_or_default();
+    let secrets = Vec::from_iter(access.scanned().keys.values().filter(|key| key.0 == app).map(|key| key.1.clone()));
     let [time, given] =
         ["timestamp", "authorization"].map(|name| header_text(request.headers(), name).unwrap_or_default());
     let signs = |secret: &String| {

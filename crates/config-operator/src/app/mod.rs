@@ -3,6 +3,7 @@
 mod access_keys;
 mod client_secret;
 mod desired;
+mod key_writer;
 mod plan;
 mod reconcile;
 mod rivals;

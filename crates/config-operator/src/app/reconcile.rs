@@ -29,6 +29,7 @@ use crate::{
     schedule::{Schedule, SyncInputs, WHILE_BLOCKED},
     state::ControllerState,
     sync_error::SyncError,
+    turns::needs_spaced_keys,
 };
 
 /// The config service looks for new keys once a second.
@@ -49,7 +50,7 @@ struct LastSync {
 
 struct Reconciliation<'a> {
     context: &'a Context,
-    state: &'a Arc<ControllerState>,
+    state: &'a ControllerState,
     app: &'a ApolloApp,
     desired: DesiredApp,
     key_policy: KeyPolicy,
@@ -179,7 +180,7 @@ impl Reconciliation<'_> {
             && let Some(permit) = server.permit(context)
         {
             let (mut schedule, period) = (last.schedule.clone(), self.state.sync_period);
-            let sync = self.sync(admin, environment.object_ref.clone(), secret.delivered.clone());
+            let sync = self.sync(admin, environment, secret.delivered.clone());
             let mut work = Box::pin(async move {
                 let (_permit, result) = (permit, schedule.run(inputs, period, sync).await);
                 (schedule, result)
@@ -233,17 +234,12 @@ impl Reconciliation<'_> {
     fn sync(
         &self,
         admin: AdminService,
-        environment: ObjectRef,
+        environment: &Environment,
         delivered: Option<DeliveredKey>,
     ) -> impl Future<Output = Result<SyncedApp, SyncError>> + use<> {
-        let (state, desired, key_policy) = (self.state.clone(), self.desired.clone(), self.key_policy.clone());
-        async move {
-            let _lock = match desired.namespaces.iter().any(|namespace| namespace.is_public) {
-                true => Some(state.lock_public_names(&environment).await),
-                false => None,
-            };
-            sync(&admin, &desired, &key_policy, delivered.as_ref()).await
-        }
+        let (desired, key_policy) = (self.desired.clone(), self.key_policy.clone());
+        let (turns, is_spaced) = (self.state.turns(&environment.object_ref), needs_spaced_keys(&environment.resource));
+        async move { sync(&admin, &turns, is_spaced, &desired, &key_policy, delivered.as_ref()).await }
     }
 
     /// Returns the name of the token's Secret, or the problem with it. No token is made for an app that is not ours.

@@ -8,9 +8,10 @@ use operator_kit::random_text;
 use super::{
     access_keys::{self, DeliveredKey, KeyPlan, KeyPolicy, KeyStep},
     desired::DesiredApp,
+    key_writer::KeyWriter,
     plan::{AppStep, ObservedApp, plan},
 };
-use crate::sync_error::SyncError;
+use crate::{sync_error::SyncError, turns::Turns};
 
 const KEY_LENGTH: usize = 32;
 
@@ -26,13 +27,21 @@ pub struct SyncedApp {
 
 pub async fn sync(
     admin: &AdminService,
+    turns: &Turns,
+    are_keys_spaced: bool,
     desired: &DesiredApp,
     key_policy: &KeyPolicy,
     delivered: Option<&DeliveredKey>,
 ) -> Result<SyncedApp, SyncError> {
+    let public_names = match desired.namespaces.iter().any(|namespace| namespace.is_public) {
+        true => Some(turns.public_names.lock().await),
+        false => None,
+    };
     let observed = observe(admin, desired).await?;
     let plan = plan(desired, &observed)?;
-    let (app, refusal) = match apply(admin, desired, plan.steps).await {
+    let applied = apply_in_turn(admin, turns, desired, plan.steps).await;
+    drop(public_names);
+    let (app, refusal) = match applied {
         // The keys are looked after even while Apollo refuses or fails something else, such as one namespace too many.
         Err(error) if !error.is_transient() || error.status() == Some(500) => {
             let is_ours = |app: &App| observed.app.is_some() || app.created_by == desired.author;
@@ -46,14 +55,9 @@ pub async fn sync(
     let (is_own_app, all_keys) = (app.created_by == desired.author, admin.access_keys(&desired.id).await?);
     let mut keys =
         access_keys::plan(key_policy, is_own_app, &all_keys, delivered, random_text(KEY_LENGTH), Timestamp::now());
+    let writer = KeyWriter { admin, app: desired, turns, is_spaced: are_keys_spaced };
     for step in std::mem::take(&mut keys.steps) {
-        let DesiredApp { id, author, .. } = desired;
-        match step {
-            KeyStep::Create(key) => admin.create_access_key(id, &key.secret, &key.author).await?,
-            KeyStep::Enforce(key) => admin.enforce_access_key(id, key, author).await?,
-            KeyStep::Disable(key) => admin.disable_access_key(id, key, author).await?,
-            KeyStep::Delete(key) => admin.delete_access_key(id, key, author).await?,
-        }
+        writer.run(step).await?;
     }
     let obstacle = keys.is_blocked.then(access_keys::too_many_keys).or(refusal).or(plan.obstacle);
     let lacks_key =
@@ -71,7 +75,8 @@ pub async fn key_change(
     let is_own_app = observed.app.as_ref().is_none_or(|app| app.created_by == desired.author);
     let (policy, keys) = (KeyPolicy::of(app, &desired.author), admin.access_keys(&desired.id).await?);
     let plan = access_keys::plan(&policy, is_own_app, &keys, None, String::new(), Timestamp::now());
-    Ok((!plan.steps.is_empty()).then_some(plan.key.is_some()))
+    let is_repeat = |step: &KeyStep| keys.iter().any(|key| key.is_enforcing() && *step == KeyStep::Enforce(key.id));
+    Ok((!plan.steps.iter().all(is_repeat)).then_some(plan.key.is_some()))
 }
 
 /// Reads only what `desired` speaks of.
@@ -90,6 +95,23 @@ pub async fn observe(admin: &AdminService, desired: &DesiredApp) -> Result<Obser
         }
     }
     Ok(observed)
+}
+
+async fn apply_in_turn(
+    admin: &AdminService,
+    turns: &Turns,
+    desired: &DesiredApp,
+    steps: Vec<AppStep>,
+) -> Result<Option<App>> {
+    if steps.is_empty() {
+        return Ok(None);
+    }
+    if steps.iter().any(|step| matches!(step, AppStep::DefineNamespace(namespace) if namespace.is_public)) {
+        let _alone = turns.definitions.write().await;
+        return apply(admin, desired, steps).await;
+    }
+    let _beside_others = turns.definitions.read().await;
+    apply(admin, desired, steps).await
 }
 
 /// Returns the app if the steps created it.

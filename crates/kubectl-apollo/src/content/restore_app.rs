@@ -162,6 +162,8 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
     let lines = changes::of_app(None, &plan.steps).into_iter().chain(keys.iter().map(|_| "+access key".into()));
     if !is_dry_run {
         for (secret, author) in keys {
+            // Before Apollo 2.5, a config service can miss a key that is written in the same second as another.
+            tokio::time::sleep(config_operator::KEY_SPACING).await;
             match live_keys.iter().find(|key| key.secret == *secret) {
                 Some(key) => admin.enforce_access_key(&desired.id, key.id, AUTHOR).await?,
                 None => admin.create_access_key(&desired.id, secret, author).await?,
