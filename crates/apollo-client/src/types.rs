@@ -47,8 +47,6 @@ pub struct AccessKey {
     pub enabled: bool,
     /// From Apollo 2.4, a key with the mode 1 only logs the requests that it would refuse.
     pub mode: i64,
-    #[serde(rename = "dataChangeLastModifiedBy")]
-    pub last_modified_by: String,
     #[serde(rename = "dataChangeCreatedBy")]
     pub created_by: String,
 }

@@ -17,6 +17,7 @@ use crate::sync_error::SyncError;
 pub const ENV_OPERATOR: &str = "env-operator";
 /// How many resources use one server at once. Apollo's pool has ten connections to MySQL, and people need some too.
 const PERMITS: usize = 8;
+const PERMITS_FOR_SPACED_KEYS: usize = 3;
 
 /// An environment that has granted a resource its access.
 pub struct Environment {
@@ -97,6 +98,11 @@ impl Environment {
         let token = data.get(keys::TOKEN).ok_or_else(|| self.pending(&secret))?;
         let client = AdminService::new(http.clone(), server.url.clone(), token.into());
         Ok((server, client.writing_only_if(context.leadership())))
+    }
+
+    /// Apps whose keys are written one a second have a line of their own, so that no config waits behind them.
+    pub fn permit_for_spaced_keys(&self, context: &Context) -> Option<Permit> {
+        context.permit(&self.object_ref, PERMITS_FOR_SPACED_KEYS)
     }
 
     /// Fails while the environment's owner has suspended it, which also stops every write to its database.

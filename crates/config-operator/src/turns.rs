@@ -11,8 +11,8 @@ pub const KEY_SPACING: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Turns {
-    /// An app with public namespaces holds this for its whole sync. Apollo would let two apps take the same name, and
-    /// then fail every read of it.
+    /// An app with public namespaces holds this while it looks for their names and defines them. Apollo would let two
+    /// apps take the same name, and then fail every read of it.
     pub public_names: Mutex<()>,
     /// A config service finds new namespaces by rising id, and misses for good one that is committed after a higher
     /// id. Only a public namespace has to be found, so only that is defined while no other app writes.

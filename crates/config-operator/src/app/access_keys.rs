@@ -111,8 +111,6 @@ pub fn plan(
             return KeyPlan { key: delivered_key.cloned(), is_blocked: true, ..KeyPlan::default() };
         }
         None => Some(KeyStep::Create(current.clone())),
-        // If the answer to a key's creation was lost, that write may have been too slow for a config service to notice.
-        Some(key) if !is_delivered && key.last_modified_by == key.created_by => Some(KeyStep::Enforce(key.id)),
         Some(key) => (!key.is_enforcing()).then_some(KeyStep::Enforce(key.id)),
     };
     if let Some(activation) = activation {
@@ -192,14 +190,12 @@ mod tests {
                             secret,
                             enabled: true,
                             mode: 0,
-                            last_modified_by: author.clone(),
                             created_by: author,
                         });
                     }
                     KeyStep::Enforce(id) | KeyStep::Disable(id) => {
                         let place = place(id);
                         self.keys[place].enabled = step == KeyStep::Enforce(id);
-                        self.keys[place].last_modified_by = "another name".into();
                     }
                     KeyStep::Delete(id) => assert!(!self.keys.remove(place(id)).enabled),
                 }
@@ -210,7 +206,7 @@ mod tests {
         }
 
         fn settle(&mut self, policy: &KeyPolicy, is_own_app: bool) {
-            (0..4).for_each(|_| self.sync(policy, is_own_app, usize::MAX));
+            (0..3).for_each(|_| self.sync(policy, is_own_app, usize::MAX));
         }
 
         fn accepted(&self) -> Vec<&str> {
@@ -268,18 +264,6 @@ mod tests {
         world.keys.push(AccessKey { id: 99, enabled: true, created_by: "k8s:a/bc".into(), ..AccessKey::default() });
         world.settle(&policy(Some(false), None), false);
         assert!(world.delivered.is_none() && world.keys.iter().map(|key| key.id).eq([99]));
-    }
-
-    #[test]
-    fn a_key_whose_creation_got_no_answer_is_written_once_more() {
-        for (crash_after, is_written_again) in [(1, true), (usize::MAX, false)] {
-            let mut world = World::default();
-            world.sync(&policy(None, None), true, crash_after);
-            // A crash after every write still leaves a sync that has nothing to write, and so delivers the key.
-            (0..2).for_each(|_| world.sync(&policy(None, None), true, 1));
-            assert_eq!(world.keys[0].last_modified_by != world.keys[0].created_by, is_written_again);
-            assert!(world.delivered.is_some());
-        }
     }
 
     #[test]

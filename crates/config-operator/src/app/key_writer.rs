@@ -3,59 +3,82 @@
 //! A config service reads all keys only when it starts. From then on it looks, once a second, for those that changed
 //! since it last looked. If it misses an app's only key, it serves that app to anybody.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use apollo_client::{AdminService, Result};
+use apollo_client::{AccessKey, AdminService, Result};
 use operator_kit::random_text;
+use tokio::sync::Mutex;
 
 use super::{access_keys::KeyStep, desired::DesiredApp};
 use crate::turns::Turns;
 
 /// A key carries the time at which its write began. After a slower write, that time may already have been looked at.
 const LONGEST_SAFE_WRITE: Duration = Duration::from_millis(500);
-/// A server that is always slow must not keep an app from getting its key.
+/// A server that is always slow, or whose answers are always lost, must not keep an app from getting its key.
 const REPEATS: usize = 3;
 
-pub struct KeyWriter<'a> {
-    pub admin: &'a AdminService,
-    pub app: &'a DesiredApp,
-    pub turns: &'a Turns,
+/// The repeats that are still owed to a write which was slow or got no answer. They outlast a sync that fails.
+#[derive(Clone, Default)]
+pub struct OwedRepeats(Arc<Mutex<Vec<KeyStep>>>);
+
+pub struct KeyWriter {
+    pub turns: Arc<Turns>,
+    /// Whether each write needs a second of its own.
     pub is_spaced: bool,
+    pub owed: OwedRepeats,
 }
 
-impl KeyWriter<'_> {
-    pub async fn run(&self, step: KeyStep) -> Result<()> {
-        let (admin, DesiredApp { id: app, author, .. }) = (self.admin, self.app);
-        match step {
-            KeyStep::Create(key) => {
-                if self.write(admin.create_access_key(app, &key.secret, &key.author)).await? <= LONGEST_SAFE_WRITE {
-                    return Ok(());
-                }
-                match admin.access_keys(app).await?.iter().find(|it| it.secret == key.secret) {
-                    Some(created) => self.enforce(created.id).await,
-                    None => Ok(()),
-                }
-            }
-            KeyStep::Enforce(key) => self.enforce(key).await,
-            // A missed removal needs no repeat, because a config service looks for deleted keys once a minute.
-            KeyStep::Disable(key) => self.write(admin.disable_access_key(app, key, author)).await.map(drop),
-            KeyStep::Delete(key) => admin.delete_access_key(app, key, author).await,
+impl KeyWriter {
+    pub async fn run(&self, admin: &AdminService, app: &DesiredApp, step: KeyStep) -> Result<()> {
+        let DesiredApp { id, author, .. } = app;
+        if let KeyStep::Create(_) | KeyStep::Enforce(_) = step {
+            *self.owed.0.lock().await = vec![step.clone(); REPEATS];
         }
+        match step {
+            KeyStep::Create(key) => self.activate(admin.create_access_key(id, &key.secret, &key.author)).await?,
+            KeyStep::Enforce(key) => self.activate(admin.enforce_access_key(id, key, author)).await?,
+            // A missed removal needs no repeat, because a config service looks for deleted keys once a minute.
+            KeyStep::Disable(key) => {
+                self.turns.write_key(self.is_spaced, admin.disable_access_key(id, key, author)).await?;
+            }
+            KeyStep::Delete(key) => admin.delete_access_key(id, key, author).await?,
+        }
+        self.repeat_if_owed(admin, app).await
     }
 
-    async fn enforce(&self, key: i64) -> Result<()> {
-        for _ in 0..REPEATS {
-            // Apollo gives a key a new time only if something in it changes, such as its last editor.
-            let editor = format!("{}#{}", self.app.author, random_text(6));
-            if self.write(self.admin.enforce_access_key(&self.app.id, key, &editor)).await? <= LONGEST_SAFE_WRITE {
-                return Ok(());
-            }
+    pub async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
+        if self.owed.0.lock().await.is_empty() {
+            return Ok(());
         }
-        tracing::warn!("Apollo writes access keys so slowly that a config service may miss one until it restarts");
+        let keys = admin.access_keys(&app.id).await?;
+        while let Some(step) = self.next_owed().await {
+            let Some(key) = keys.iter().find(|key| key.is_enforcing() && is_about(&step, key)) else { continue };
+            tracing::info!(key = key.id, "writing an access key again, because a config service may have missed it");
+            // Apollo gives a key a new time only if something in it changes, such as its last editor.
+            let editor = format!("{}#{}", app.author, random_text(6));
+            self.activate(admin.enforce_access_key(&app.id, key.id, &editor)).await?;
+        }
         Ok(())
     }
 
-    async fn write(&self, write: impl Future<Output = Result<()>>) -> Result<Duration> {
-        self.turns.write_key(self.is_spaced, write).await
+    async fn next_owed(&self) -> Option<KeyStep> {
+        self.owed.0.lock().await.pop()
     }
+
+    /// Runs a write that puts a key in force. If no config service can have missed it, no repeat is owed.
+    async fn activate(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
+        let took = self.turns.write_key(self.is_spaced, write).await?;
+        let mut owed = self.owed.0.lock().await;
+        // The versions that need spacing go by the newest key that they have seen, and so do not miss a slow write.
+        if self.is_spaced || took <= LONGEST_SAFE_WRITE {
+            owed.clear();
+        } else if owed.is_empty() {
+            tracing::warn!("Apollo writes access keys so slowly that a config service may miss one until it restarts");
+        }
+        Ok(())
+    }
+}
+
+fn is_about(step: &KeyStep, key: &AccessKey) -> bool {
+    matches!(step, KeyStep::Create(created) if created.secret == key.secret) || *step == KeyStep::Enforce(key.id)
 }

@@ -17,6 +17,7 @@ use super::{
     access_keys::{DeliveredKey, KeyPolicy},
     client_secret::{self, ClientSecret},
     desired::DesiredApp,
+    key_writer::{KeyWriter, OwedRepeats},
     rivals::{entry_for, require_senior},
     sync::{SyncedApp, sync},
 };
@@ -46,6 +47,7 @@ struct LastSync {
     /// The last result with which the app was this resource's. It outlasts an outage, to repair the client Secret from.
     app: Option<SyncedApp>,
     problem: Option<Problem>,
+    owed_repeats: OwedRepeats,
 }
 
 struct Reconciliation<'a> {
@@ -174,13 +176,20 @@ impl Reconciliation<'_> {
         let inputs = (metadata.generation, metadata.annotation(keys::SYNC_ANNOTATION), &self.key_policy, &server.url);
         let inputs = SyncInputs::new(inputs, server.has_ready_pod);
         let mut finished = Background::take_result(&mut last.running);
+        let is_spaced = needs_spaced_keys(&environment.resource);
         if finished.is_none()
             && last.running.is_none()
             && last.schedule.is_due(inputs)
-            && let Some(permit) = server.permit(context)
+            && let Some(permit) =
+                if is_spaced { environment.permit_for_spaced_keys(context) } else { server.permit(context) }
         {
             let (mut schedule, period) = (last.schedule.clone(), self.state.sync_period);
-            let sync = self.sync(admin, environment, secret.delivered.clone());
+            let turns = self.state.turns(&environment.object_ref);
+            let sync = self.sync(
+                admin,
+                KeyWriter { turns, is_spaced, owed: last.owed_repeats.clone() },
+                secret.delivered.clone(),
+            );
             let mut work = Box::pin(async move {
                 let (_permit, result) = (permit, schedule.run(inputs, period, sync).await);
                 (schedule, result)
@@ -234,12 +243,11 @@ impl Reconciliation<'_> {
     fn sync(
         &self,
         admin: AdminService,
-        environment: &Environment,
+        key_writer: KeyWriter,
         delivered: Option<DeliveredKey>,
     ) -> impl Future<Output = Result<SyncedApp, SyncError>> + use<> {
         let (desired, key_policy) = (self.desired.clone(), self.key_policy.clone());
-        let (turns, is_spaced) = (self.state.turns(&environment.object_ref), needs_spaced_keys(&environment.resource));
-        async move { sync(&admin, &turns, is_spaced, &desired, &key_policy, delivered.as_ref()).await }
+        async move { sync(&admin, &key_writer, &desired, &key_policy, delivered.as_ref()).await }
     }
 
     /// Returns the name of the token's Secret, or the problem with it. No token is made for an app that is not ours.

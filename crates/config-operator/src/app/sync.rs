@@ -6,7 +6,7 @@ use k8s_openapi::jiff::Timestamp;
 use operator_kit::random_text;
 
 use super::{
-    access_keys::{self, DeliveredKey, KeyPlan, KeyPolicy, KeyStep},
+    access_keys::{self, DeliveredKey, KeyPlan, KeyPolicy},
     desired::DesiredApp,
     key_writer::KeyWriter,
     plan::{AppStep, ObservedApp, plan},
@@ -27,12 +27,12 @@ pub struct SyncedApp {
 
 pub async fn sync(
     admin: &AdminService,
-    turns: &Turns,
-    are_keys_spaced: bool,
+    key_writer: &KeyWriter,
     desired: &DesiredApp,
     key_policy: &KeyPolicy,
     delivered: Option<&DeliveredKey>,
 ) -> Result<SyncedApp, SyncError> {
+    let turns = &key_writer.turns;
     let public_names = match desired.namespaces.iter().any(|namespace| namespace.is_public) {
         true => Some(turns.public_names.lock().await),
         false => None,
@@ -52,12 +52,12 @@ pub async fn sync(
         created => (created?.or(observed.app).unwrap_or_default(), None),
     };
 
+    key_writer.repeat_if_owed(admin, desired).await?;
     let (is_own_app, all_keys) = (app.created_by == desired.author, admin.access_keys(&desired.id).await?);
     let mut keys =
         access_keys::plan(key_policy, is_own_app, &all_keys, delivered, random_text(KEY_LENGTH), Timestamp::now());
-    let writer = KeyWriter { admin, app: desired, turns, is_spaced: are_keys_spaced };
     for step in std::mem::take(&mut keys.steps) {
-        writer.run(step).await?;
+        key_writer.run(admin, desired, step).await?;
     }
     let obstacle = keys.is_blocked.then(access_keys::too_many_keys).or(refusal).or(plan.obstacle);
     let lacks_key =
@@ -75,8 +75,7 @@ pub async fn key_change(
     let is_own_app = observed.app.as_ref().is_none_or(|app| app.created_by == desired.author);
     let (policy, keys) = (KeyPolicy::of(app, &desired.author), admin.access_keys(&desired.id).await?);
     let plan = access_keys::plan(&policy, is_own_app, &keys, None, String::new(), Timestamp::now());
-    let is_repeat = |step: &KeyStep| keys.iter().any(|key| key.is_enforcing() && *step == KeyStep::Enforce(key.id));
-    Ok((!plan.steps.iter().all(is_repeat)).then_some(plan.key.is_some()))
+    Ok((!plan.steps.is_empty()).then_some(plan.key.is_some()))
 }
 
 /// Reads only what `desired` speaks of.
