@@ -10,6 +10,8 @@ pub(crate) struct Backlog {
     ordinary: VecDeque<ObjectRef>,
     /// The resources that were created in a burst. They wait until no other does, so that they delay no repair.
     in_burst: VecDeque<ObjectRef>,
+    /// Those of the running resources that came from `in_burst`.
+    running_in_burst: Vec<ObjectRef>,
 }
 
 impl Backlog {
@@ -19,14 +21,20 @@ impl Backlog {
         }
     }
 
-    /// Takes the next resource that may start beside those that are `running`. A burst leaves one worker free, unless
-    /// there is only one.
-    pub fn pop(&mut self, running: &[ObjectRef], workers: usize) -> Option<ObjectRef> {
+    /// Takes the next resource that may start beside those that are `running`. A burst gets at most `burst_workers`, and
+    /// leaves one worker free unless there is only one.
+    pub fn pop(&mut self, running: &[ObjectRef], workers: usize, burst_workers: usize) -> Option<ObjectRef> {
         let take = |lane: &mut VecDeque<ObjectRef>, limit: usize| {
             let first = (running.len() < limit).then(|| lane.iter().position(|it| !running.contains(it)))??;
             lane.remove(first)
         };
-        let next = take(&mut self.ordinary, workers).or_else(|| take(&mut self.in_burst, workers.max(2) - 1))?;
+        self.running_in_burst.retain(|resource| running.contains(resource));
+        let next = take(&mut self.ordinary, workers).or_else(|| {
+            let has_room = self.running_in_burst.len() < burst_workers;
+            let next = has_room.then(|| take(&mut self.in_burst, workers.max(2) - 1))??;
+            self.running_in_burst.push(next.clone());
+            Some(next)
+        })?;
         self.all.take(&next)
     }
 }
@@ -45,7 +53,7 @@ mod tests {
     fn started(due: &str, running: &str, workers: usize) -> String {
         let (mut backlog, mut all) = (Backlog::default(), Vec::from_iter(running.chars().map(resource)));
         due.chars().for_each(|name| backlog.push(resource(name), name.is_ascii_digit()));
-        while let Some(next) = backlog.pop(&all, workers) {
+        while let Some(next) = backlog.pop(&all, workers, 2) {
             all.push(next);
         }
         all[running.len()..].iter().map(|it| it.name.as_str()).collect()
@@ -56,6 +64,15 @@ mod tests {
         assert_eq!(started("12a3b", "", 5), "ab12");
         assert_eq!(started("3ab", "12", 3), "a");
         assert_eq!(started("12", "", 1), "1");
+    }
+
+    #[test]
+    fn a_burst_keeps_to_its_share_of_the_workers_whatever_else_runs() {
+        assert_eq!(started("1234a", "bc", 16), "a12");
+        let mut backlog = Backlog::default();
+        "12".chars().for_each(|name| backlog.push(resource(name), true));
+        let first = Vec::from_iter(backlog.pop(&[], 16, 1));
+        assert_eq!([backlog.pop(&first, 16, 1), backlog.pop(&[], 16, 1)], [None, Some(resource('2'))]);
     }
 
     #[test]

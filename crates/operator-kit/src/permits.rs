@@ -59,7 +59,7 @@ impl Permits {
 impl Line {
     fn admit(&mut self) -> Vec<ObjectRef> {
         let before = self.holders.len();
-        while let Some(next) = self.waiting.pop(&self.holders, self.limit) {
+        while let Some(next) = self.waiting.pop(&self.holders, self.limit, self.limit) {
             self.holders.push(next);
         }
         self.holders[before..].to_vec()

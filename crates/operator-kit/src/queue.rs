@@ -25,6 +25,8 @@ use crate::{
 /// The time limit of one reconciliation. The client retries and has no read timeout, so without this limit a single
 /// request could take minutes.
 const RECONCILE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A burst gets one worker in this many. More would only lengthen a busy API server's queue, in which repairs wait too.
+const BURST_DIVISOR: usize = 8;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// The values of the label `result` on the counter of reconciliations.
@@ -45,8 +47,9 @@ pub(crate) async fn run(
     let (mut backlog, mut running) = (Backlog::default(), Vec::new());
     let mut failures: HashMap<ObjectRef, u32> = HashMap::new();
     loop {
-        let workers = concurrency + shared.cache().permits.in_use;
-        while let Some(resource) = backlog.pop(&running, workers) {
+        let with_permits = shared.cache().permits.in_use;
+        let (workers, burst_workers) = (concurrency + with_permits, concurrency.div_ceil(BURST_DIVISOR) + with_permits);
+        while let Some(resource) = backlog.pop(&running, workers, burst_workers) {
             running.push(resource.clone());
             let shared = &shared;
             reconciliations.push(async move { (reconcile(shared, reconcilers, &resource).await, resource) });

@@ -10,6 +10,7 @@ mod baseline;
 mod content;
 mod controllers;
 mod fleet;
+mod healing;
 mod node;
 mod plane;
 mod targets;
@@ -23,8 +24,9 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use crate::{
-    api::{Api, CONCURRENCY, CONFIG_MAPS, DEPLOYMENTS, SECRETS, SERVICES},
+    api::{Api, CONCURRENCY, CONFIG_MAPS, DEPLOYMENTS, SECRETS},
     controllers::Controllers,
+    healing::heal,
     node::Node,
     plane::{ControlPlane, Process},
     targets::Targets,
@@ -178,25 +180,4 @@ async fn add_unrelated_objects(api: &Api) {
         };
         stream::iter(0..UNRELATED_OBJECTS).for_each_concurrent(CONCURRENCY, create).await;
     }
-}
-
-/// The 99th percentile of the time from deleting a child to seeing it again. `goes_on` is given the number so far.
-async fn heal(api: &Api, environments: usize, goes_on: impl Fn(usize) -> bool) -> Duration {
-    let mut times = Vec::new();
-    for n in (0..).take_while(|n| goes_on(*n)) {
-        let (resource_type, index) = ([SERVICES, DEPLOYMENTS][n % 2], n * 7 % environments);
-        let (namespace, name) = (fleet::namespace(index / fleet::ENVIRONMENTS_PER_PORTAL), format!("e{index}-config"));
-        let mut changes = api.watch(resource_type, Some(&namespace), &format!("metadata.name={name}"), "");
-        let old = changes.next().await.unwrap();
-        let start = Instant::now();
-        api.delete(resource_type, &old).await;
-        while changes.next().await.unwrap()["metadata"]["uid"] == old["metadata"]["uid"] {}
-        times.push(start.elapsed());
-        // The pause lets the environment settle before the next measurement.
-        sleep(Duration::from_millis(150)).await;
-    }
-    times.sort();
-    let percentile = |p: usize| times[(times.len() * p).div_ceil(100) - 1];
-    println!("  a deleted child is back, of {}: p50 {:.0?}, p99 {:.0?}", times.len(), percentile(50), percentile(99));
-    percentile(99)
 }
