@@ -23,7 +23,7 @@ pub struct Settings {
     /// This process's name in the Lease and in Events [default: a random one]
     #[arg(long, env = "POD_NAME")]
     pub identity: Option<String>,
-    /// How many resources are reconciled at once
+    /// How many resources are reconciled at once. Those that are created in a burst get an eighth of that
     #[arg(long, env = "CONCURRENCY", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
     /// Where /metrics, /healthz and /readyz are served [default: port 8080 of every address]

@@ -35,7 +35,7 @@ async fn by_controller(api: &Api, n: usize, environments: usize) -> Duration {
     start.elapsed()
 }
 
-/// The client creates the Service as soon as it has deleted it, so its time is the least that any controller could take.
+/// The client creates the Service as soon as it has deleted it, so its time is only that of the API server.
 async fn by_plain_client(api: &Api) -> Duration {
     let namespace = fleet::namespace(0);
     let service = json!({"metadata": {"name": "plain", "namespace": namespace}, "spec": {"ports": [{"port": 80}]}});
