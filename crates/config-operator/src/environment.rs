@@ -17,6 +17,7 @@ use crate::sync_error::SyncError;
 pub const ENV_OPERATOR: &str = "env-operator";
 /// How many resources use one server at once. Apollo's pool has ten connections to MySQL, and people need some too.
 const PERMITS: usize = 8;
+/// These come on top, but their holders mostly wait for their turn and use no connection.
 const PERMITS_FOR_SPACED_KEYS: usize = 3;
 
 /// An environment that has granted a resource its access.

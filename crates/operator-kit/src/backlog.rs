@@ -1,12 +1,13 @@
 //! The resources that are due and wait for a worker, in the order in which they get one.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use crate::object_ref::ObjectRef;
 
 #[derive(Default)]
 pub(crate) struct Backlog {
-    all: HashSet<ObjectRef>,
+    /// Every resource that waits, and whether it does so in `in_burst`.
+    all: HashMap<ObjectRef, bool>,
     ordinary: VecDeque<ObjectRef>,
     /// The resources that were created in a burst. They wait until no other does, so that they delay no repair.
     in_burst: VecDeque<ObjectRef>,
@@ -16,9 +17,14 @@ pub(crate) struct Backlog {
 
 impl Backlog {
     pub fn push(&mut self, resource: ObjectRef, is_in_burst: bool) {
-        if self.all.insert(resource.clone()) {
-            if is_in_burst { &mut self.in_burst } else { &mut self.ordinary }.push_back(resource);
+        match self.all.get(&resource) {
+            None => {}
+            // The resource has come up since it was queued, so it no longer waits behind the burst.
+            Some(true) if !is_in_burst => self.in_burst.retain(|waiting| *waiting != resource),
+            Some(_) => return,
         }
+        self.all.insert(resource.clone(), is_in_burst);
+        if is_in_burst { &mut self.in_burst } else { &mut self.ordinary }.push_back(resource);
     }
 
     /// Takes the next resource that may start beside those that are `running`. A burst gets at most `burst_workers`, and
@@ -35,7 +41,8 @@ impl Backlog {
             self.running_in_burst.push(next.clone());
             Some(next)
         })?;
-        self.all.take(&next)
+        self.all.remove(&next);
+        Some(next)
     }
 }
 
@@ -73,6 +80,15 @@ mod tests {
         "12".chars().for_each(|name| backlog.push(resource(name), true));
         let first = Vec::from_iter(backlog.pop(&[], 16, 1));
         assert_eq!([backlog.pop(&first, 16, 1), backlog.pop(&[], 16, 1)], [None, Some(resource('2'))]);
+    }
+
+    #[test]
+    fn a_resource_that_has_left_the_burst_moves_ahead_of_it_and_runs_once() {
+        let mut backlog = Backlog::default();
+        for (name, is_in_burst) in [('1', true), ('2', true), ('2', false)] {
+            backlog.push(resource(name), is_in_burst);
+        }
+        assert_eq!([(); 3].map(|()| backlog.pop(&[], 16, 2)), [Some(resource('2')), Some(resource('1')), None]);
     }
 
     #[test]

@@ -12,6 +12,8 @@ use tokio::sync::Mutex;
 use super::{access_keys::KeyStep, desired::DesiredApp};
 use crate::turns::Turns;
 
+/// The config service looks for new keys once a second.
+pub const KEY_PROPAGATION: Duration = Duration::from_secs(3);
 /// A key carries the time at which its write began. After a slower write, that time may already have been looked at.
 const LONGEST_SAFE_WRITE: Duration = Duration::from_millis(500);
 /// A server that is always slow, or whose answers are always lost, must not keep an app from getting its key.
@@ -46,7 +48,16 @@ impl KeyWriter {
         self.repeat_if_owed(admin, app).await
     }
 
-    pub async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
+    /// Makes the repeats that an earlier sync still owes, and waits until pods may be given that key.
+    pub async fn catch_up(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
+        if !self.owed.0.lock().await.is_empty() {
+            self.repeat_if_owed(admin, app).await?;
+            tokio::time::sleep(KEY_PROPAGATION).await;
+        }
+        Ok(())
+    }
+
+    async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
         if self.owed.0.lock().await.is_empty() {
             return Ok(());
         }
@@ -67,15 +78,16 @@ impl KeyWriter {
 
     /// Runs a write that puts a key in force. If no config service can have missed it, no repeat is owed.
     async fn activate(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
-        let took = self.turns.write_key(self.is_spaced, write).await?;
+        let took = self.turns.write_key(self.is_spaced, write).await;
         let mut owed = self.owed.0.lock().await;
-        // The versions that need spacing go by the newest key that they have seen, and so do not miss a slow write.
-        if self.is_spaced || took <= LONGEST_SAFE_WRITE {
+        if took.as_ref().is_ok_and(|took| *took <= LONGEST_SAFE_WRITE) {
             owed.clear();
         } else if owed.is_empty() {
-            tracing::warn!("Apollo writes access keys so slowly that a config service may miss one until it restarts");
+            tracing::warn!(
+                "each write of an access key was slow or failed, so a config service may miss it until it restarts"
+            );
         }
-        Ok(())
+        took.map(drop)
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
     access_keys::{DeliveredKey, KeyPolicy},
     client_secret::{self, ClientSecret},
     desired::DesiredApp,
-    key_writer::{KeyWriter, OwedRepeats},
+    key_writer::{KEY_PROPAGATION, KeyWriter, OwedRepeats},
     rivals::{entry_for, require_senior},
     sync::{SyncedApp, sync},
 };
@@ -32,9 +32,6 @@ use crate::{
     sync_error::SyncError,
     turns::needs_spaced_keys,
 };
-
-/// The config service looks for new keys once a second.
-const KEY_PROPAGATION: Duration = Duration::from_secs(3);
 
 /// A sync that takes longer goes on in the background, so that it does not hold up the app's other environments.
 const SYNC_WAIT: Duration = Duration::from_secs(1);

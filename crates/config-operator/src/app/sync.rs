@@ -52,7 +52,7 @@ pub async fn sync(
         created => (created?.or(observed.app).unwrap_or_default(), None),
     };
 
-    key_writer.repeat_if_owed(admin, desired).await?;
+    key_writer.catch_up(admin, desired).await?;
     let (is_own_app, all_keys) = (app.created_by == desired.author, admin.access_keys(&desired.id).await?);
     let mut keys =
         access_keys::plan(key_policy, is_own_app, &all_keys, delivered, random_text(KEY_LENGTH), Timestamp::now());
