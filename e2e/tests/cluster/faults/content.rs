@@ -38,8 +38,9 @@ fn run(t: &Test, faults: Faults, expected_fault: &str) {
     controllers.inject(faults);
 
     let spec = "clusters: [east], namespaces: [{name: common, public: true}], accessKey: {overlapSeconds: 0}, openApiToken: {enabled: true}";
-    let orders = app(t, "orders", spec);
-    let listed = config(t, "orders", "orders", json!({"data": {"a": "1", "b": "1"}}));
+    // A key whose write gets no answer is written three more times, each after a longer wait.
+    let orders = app(t, "orders", spec).within(400);
+    let listed = config(t, "orders", "orders", json!({"data": {"a": "1", "b": "1"}})).within(400);
     mirror(t, "orders", "accessKeySecretRef: {name: orders-dev-client}, target: {layout: Keys}");
     listed.wait_ready();
     listed.patch("spec: {data: {a: '2', b: null, c: '1'}}").wait_ready();
