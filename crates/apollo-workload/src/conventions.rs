@@ -1,7 +1,7 @@
 //! What operator-kit needs to know about Apollo's controllers.
 
 use apollo_api::{
-    Condition, PortalEnvironment,
+    Condition,
     condition::{
         self, ADMIN_TOKEN_SETTLED, DATABASE_SHARED, ENVIRONMENTS_RESOLVED, FIRST_PASSWORD_MISSING, MONITORING_READY,
         NEW_DEFAULTS_PENDING, NEW_MYSQL_DEFAULTS_PENDING, READY, RECONCILING, RESTORED, ROUTE_ACCEPTED, STALLED,
@@ -10,8 +10,6 @@ use apollo_api::{
     keys, reason,
 };
 use operator_kit::{EventType, Product, StatusFields};
-use serde::Deserialize;
-use serde_json::{Map, Value};
 
 /// The product that every controller of this project declares.
 pub static APOLLO: Product = Product {
@@ -37,23 +35,8 @@ pub const OPERATOR_STATUS: StatusFields = StatusFields {
         NEW_DEFAULTS_PENDING,
     ],
     compare_and_swap: false,
-    is_in_passing,
+    is_in_passing: |conditions| condition::find(conditions, RECONCILING).is_some(),
 };
-
-/// A portal that only waits for environments would otherwise write its status again as each of them arrives.
-fn is_in_passing(fields: &Map<String, Value>, conditions: &[Condition]) -> bool {
-    let environments = fields.get("environments").and_then(|list| Vec::<PortalEnvironment>::deserialize(list).ok());
-    let reasons = || environments.iter().flatten().filter_map(|environment| environment.reason.as_deref());
-    let has = |type_| condition::find(conditions, type_).is_some();
-    let is_awaited = |reason: &str| match reason {
-        reason::RESOLVED | reason::ENVIRONMENT_PENDING => true,
-        // A portal may be applied just before its environments.
-        reason::ENVIRONMENT_NOT_FOUND | reason::REFERENCE_NOT_GRANTED => has(RECONCILING),
-        _ => false,
-    };
-    let has_failed = has(STALLED) || !reasons().all(is_awaited);
-    !has_failed && (has(RECONCILING) || reasons().any(|it| it == reason::ENVIRONMENT_PENDING))
-}
 
 fn event_type(condition: &Condition, is_reconciling: bool) -> Option<EventType> {
     match condition.type_.as_str() {
@@ -75,36 +58,5 @@ fn event_type(condition: &Condition, is_reconciling: bool) -> Option<EventType> 
         }
         WELL_KNOWN_PASSWORD => Some(EventType::Normal),
         _ => Some(EventType::of(condition, is_reconciling)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use apollo_api::Problem;
-    use operator_kit::Outcome;
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_status_is_in_passing_only_while_something_is_awaited_and_nothing_has_failed() {
-        let (ready, rolling) = (Outcome::ready(""), Outcome::reconciling(reason::ROLLING_OUT, ""));
-        let stalled = Outcome::Stalled(Problem::invalid_spec(""));
-        let (resolved, pending) = (reason::RESOLVED, reason::ENVIRONMENT_PENDING);
-        for (outcome, reasons, expected) in [
-            (&ready, vec![], false),
-            (&ready, vec![resolved], false),
-            (&rolling, vec![], true),
-            (&ready, vec![resolved, pending], true),
-            (&ready, vec![pending, reason::DUPLICATE_ENV], false),
-            (&rolling, vec![reason::SECRET_NOT_FOUND], false),
-            (&rolling, vec![reason::ENVIRONMENT_NOT_FOUND], true),
-            (&ready, vec![pending, reason::ENVIRONMENT_NOT_FOUND], false),
-            (&stalled, vec![pending], false),
-        ] {
-            let environments = reasons.iter().map(|reason| json!({"listed": false, "reason": reason})).collect();
-            let fields = Map::from_iter([("environments".into(), environments)]);
-            assert_eq!(is_in_passing(&fields, &outcome.conditions()), expected, "{outcome:?} {reasons:?}");
-        }
     }
 }

@@ -22,4 +22,3 @@ mod turns;
 pub use controller::{command, controller, main};
 pub use name::NAME;
 pub use sync_error::SyncError;
-pub use turns::KEY_SPACING;

@@ -23,7 +23,7 @@ pub const STATUS: StatusFields = StatusFields {
     owns_field: |field| field != "portals",
     conditions: &[READY, RECONCILING, STALLED],
     compare_and_swap: false,
-    is_in_passing: |_, conditions| is_only_waiting(conditions),
+    is_in_passing: is_only_waiting,
 };
 
 pub fn is_passing(reason: &str) -> bool {

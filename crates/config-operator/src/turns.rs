@@ -7,7 +7,7 @@ use apollo_client::Result;
 use tokio::sync::{Mutex, RwLock};
 
 /// Apollo stores the time of a key's last change in whole seconds.
-pub const KEY_SPACING: Duration = Duration::from_secs(1);
+const KEY_SPACING: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Turns {

@@ -9,6 +9,7 @@ mod completion;
 mod console;
 mod content;
 mod environments;
+mod flag_values;
 mod import;
 mod inputs;
 mod install;

@@ -33,9 +33,16 @@ pub struct StatusFields {
     pub conditions: &'static [&'static str],
     /// If true, the write fails with a conflict when the resource has changed since the reconciliation began.
     pub compare_and_swap: bool,
-    /// Whether a status with these fields and conditions only says that work is under way. A resource that is created
-    /// in a burst does not get such a status as its first, unless it takes minutes to come up.
-    pub is_in_passing: fn(&Map<String, Value>, &[Condition]) -> bool,
+    /// Whether a status with these conditions only says that work is under way. A resource that is created in a burst
+    /// does not get such a status as its first, unless it takes minutes to come up.
+    pub is_in_passing: fn(&[Condition]) -> bool,
+}
+
+impl StatusFields {
+    /// Gives the answer to `is_in_passing` for one write, where the conditions alone do not tell.
+    pub const fn in_passing(self, is_in_passing: bool) -> Self {
+        Self { is_in_passing: if is_in_passing { |_| true } else { |_| false }, ..self }
+    }
 }
 
 impl Context {
@@ -90,7 +97,7 @@ impl Context {
         if same_conditions && fields == old_fields {
             return Ok(());
         }
-        let (is_first, is_in_passing) = (old_conditions.is_empty(), (ours.is_in_passing)(&fields, &conditions));
+        let (is_first, is_in_passing) = (old_conditions.is_empty(), (ours.is_in_passing)(&conditions));
         let silence_left = self.shared.cache().burst.silence_left(&self.key, Instant::now());
         if let Some(delay) = silence_left.filter(|_| is_first && is_in_passing) {
             self.shared.enqueue_after(delay, [self.key.clone()]);

@@ -3,10 +3,10 @@
 
 use apollo_api::{ApolloPortal, Problem};
 use apollo_workload::{OPERATOR_STATUS, ObservedRoute, PodMonitor, apply_routes, last_accepted};
-use operator_kit::{Action, Context, Error, Manifest, ObjectRef, Outcome, ResourceType, StatusFields};
+use operator_kit::{Action, Context, Error, Manifest, ObjectRef, Outcome, ResourceType};
 
 use crate::{
-    observe::{self, Observed, Reference},
+    observe::{self, Observed},
     plan::plan,
     report,
     validate::Portal,
@@ -51,11 +51,7 @@ async fn converge(context: &Context, resource: ApolloPortal, spec_problem: Optio
         report::status(&portal, &observed, &server, route.as_ref(), &desired, refusal.as_ref());
     status.last_accepted =
         last_accepted::record(context, portal.spec_problem.as_ref(), refusal.as_ref(), desired.accepted.as_ref());
-    // In a burst, a portal's first status waits for its environments, but not for one that will not come up by itself.
-    let ours = match observed.references.iter().any(Reference::is_halted) {
-        true => StatusFields { is_in_passing: |_, _| false, ..OPERATOR_STATUS },
-        false => OPERATOR_STATUS,
-    };
+    let ours = OPERATOR_STATUS.in_passing(report::is_in_passing(&observed, &status, &conditions));
     context.patch_status(&ours, status, conditions).await?;
     Ok(refusal.map_or(Action::AwaitChange, |_| Action::REQUEUE_SLOWLY))
 }

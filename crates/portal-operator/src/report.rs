@@ -2,7 +2,7 @@
 
 use apollo_api::{
     Condition, ConditionStatus, PortalEnvironment, PortalStatus, Problem,
-    condition::{ENVIRONMENTS_RESOLVED, NEW_DEFAULTS_PENDING},
+    condition::{self, ENVIRONMENTS_RESOLVED, NEW_DEFAULTS_PENDING, RECONCILING, STALLED},
     reason,
 };
 use apollo_workload::{
@@ -10,7 +10,13 @@ use apollo_workload::{
 };
 use operator_kit::Outcome;
 
-use crate::{environments::Entry, first_password, login, observe::Observed, plan::DesiredState, validate::Portal};
+use crate::{
+    environments::Entry,
+    first_password, login,
+    observe::{Observed, Reference},
+    plan::DesiredState,
+    validate::Portal,
+};
 
 /// `refusal` is the problem with the first child that could not be applied, if there was one.
 pub fn status(
@@ -55,6 +61,25 @@ pub fn status(
     (status, conditions)
 }
 
+/// Whether the portal only waits, for its pods or for environments that will come up by themselves. In a burst such a
+/// status is held back, because the portal would otherwise write it again as each environment arrives.
+pub fn is_in_passing(observed: &Observed, status: &PortalStatus, conditions: &[Condition]) -> bool {
+    let reasons = Vec::from_iter(status.environments.iter().flatten().filter_map(|it| it.reason.as_deref()));
+    !observed.references.iter().any(Reference::is_halted) && is_only_waiting(conditions, &reasons)
+}
+
+fn is_only_waiting(conditions: &[Condition], environment_reasons: &[&str]) -> bool {
+    let has = |type_| condition::find(conditions, type_).is_some();
+    let is_awaited = |reason: &&str| match *reason {
+        reason::RESOLVED | reason::ENVIRONMENT_PENDING => true,
+        // A portal may be applied just before its environments.
+        reason::ENVIRONMENT_NOT_FOUND | reason::REFERENCE_NOT_GRANTED => has(RECONCILING),
+        _ => false,
+    };
+    let has_failed = has(STALLED) || !environment_reasons.iter().all(is_awaited);
+    !has_failed && (has(RECONCILING) || environment_reasons.contains(&reason::ENVIRONMENT_PENDING))
+}
+
 fn environment(entry: &Entry, server: &ObservedServer) -> PortalEnvironment {
     PortalEnvironment {
         env: entry.env.clone(),
@@ -78,4 +103,29 @@ fn environments_resolved(entries: &[Entry]) -> Condition {
         listed => format!("The portal lists {listed}."),
     };
     Condition::new(ENVIRONMENTS_RESOLVED, ConditionStatus::True, reason::RESOLVED, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_portal_only_waits_while_something_is_awaited_and_nothing_has_failed() {
+        let (ready, rolling) = (Outcome::ready(""), Outcome::reconciling(reason::ROLLING_OUT, ""));
+        let stalled = Outcome::Stalled(Problem::invalid_spec(""));
+        let (resolved, pending) = (reason::RESOLVED, reason::ENVIRONMENT_PENDING);
+        for (outcome, reasons, expected) in [
+            (&ready, vec![], false),
+            (&ready, vec![resolved], false),
+            (&rolling, vec![], true),
+            (&ready, vec![resolved, pending], true),
+            (&ready, vec![pending, reason::DUPLICATE_ENV], false),
+            (&rolling, vec![reason::SECRET_NOT_FOUND], false),
+            (&rolling, vec![reason::ENVIRONMENT_NOT_FOUND], true),
+            (&ready, vec![pending, reason::ENVIRONMENT_NOT_FOUND], false),
+            (&stalled, vec![pending], false),
+        ] {
+            assert_eq!(is_only_waiting(&outcome.conditions(), &reasons), expected, "{outcome:?} {reasons:?}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use crate::{
-    api::{Api, DEPLOYMENTS, SERVICES},
+    api::{Api, DEPLOYMENTS, ResourceType, SERVICES},
     fleet,
 };
 
@@ -27,24 +27,31 @@ pub async fn heal(api: &Api, environments: usize, goes_on: impl Fn(usize) -> boo
 async fn by_controller(api: &Api, n: usize, environments: usize) -> Duration {
     let (resource_type, index) = ([SERVICES, DEPLOYMENTS][n % 2], n * 7 % environments);
     let (namespace, name) = (fleet::namespace(index / fleet::ENVIRONMENTS_PER_PORTAL), format!("e{index}-config"));
-    let mut changes = api.watch(resource_type, Some(&namespace), &format!("metadata.name={name}"), "");
-    let old = changes.next().await.unwrap();
-    let start = Instant::now();
-    api.delete(resource_type, &old).await;
-    while changes.next().await.unwrap()["metadata"]["uid"] == old["metadata"]["uid"] {}
-    start.elapsed()
+    time_until_back(api, resource_type, &namespace, &name, async {}).await
 }
 
 /// The client creates the Service as soon as it has deleted it, so its time is only that of the API server.
 async fn by_plain_client(api: &Api) -> Duration {
     let namespace = fleet::namespace(0);
     let service = json!({"metadata": {"name": "plain", "namespace": namespace}, "spec": {"ports": [{"port": 80}]}});
-    let mut changes = api.watch(SERVICES, Some(&namespace), "metadata.name=plain", "");
     api.create(SERVICES, &service).await;
+    let create_again = async { _ = api.create(SERVICES, &service).await.unwrap() };
+    time_until_back(api, SERVICES, &namespace, "plain", create_again).await
+}
+
+/// Deletes an object, and returns how long it takes until a watch shows a new one of that name.
+async fn time_until_back(
+    api: &Api,
+    resource_type: ResourceType,
+    namespace: &str,
+    name: &str,
+    after_deletion: impl Future<Output = ()>,
+) -> Duration {
+    let mut changes = api.watch(resource_type, Some(namespace), &format!("metadata.name={name}"), "");
     let old = changes.next().await.unwrap();
     let start = Instant::now();
-    api.delete(SERVICES, &old).await;
-    api.create(SERVICES, &service).await.unwrap();
+    api.delete(resource_type, &old).await;
+    after_deletion.await;
     while changes.next().await.unwrap()["metadata"]["uid"] == old["metadata"]["uid"] {}
     start.elapsed()
 }

@@ -19,22 +19,45 @@ const LONGEST_SAFE_WRITE: Duration = Duration::from_millis(500);
 /// A server that is always slow, or whose answers are always lost, must not keep an app from getting its key.
 const REPEATS: usize = 3;
 
-/// The repeats that are still owed to a write which was slow or got no answer. They outlast a sync that fails.
+/// A write that was slow or got no answer, and how many repeats are still owed to it. They outlast a sync that fails.
 #[derive(Clone, Default)]
-pub struct OwedRepeats(Arc<Mutex<Vec<KeyStep>>>);
+pub struct OwedRepeats(Arc<Mutex<Option<(KeyStep, usize)>>>);
+
+impl OwedRepeats {
+    async fn set(&self, step: Option<KeyStep>) {
+        *self.0.lock().await = step.map(|step| (step, REPEATS));
+    }
+
+    async fn any(&self) -> bool {
+        self.0.lock().await.is_some()
+    }
+
+    async fn take_one(&self) -> Option<KeyStep> {
+        let mut owed = self.0.lock().await;
+        let (step, count) = owed.take()?;
+        *owed = (count > 1).then(|| (step.clone(), count - 1));
+        Some(step)
+    }
+}
 
 pub struct KeyWriter {
-    pub turns: Arc<Turns>,
+    pub(super) turns: Arc<Turns>,
     /// Whether each write needs a second of its own.
-    pub is_spaced: bool,
-    pub owed: OwedRepeats,
+    pub(super) is_spaced: bool,
+    pub(super) owed: OwedRepeats,
 }
 
 impl KeyWriter {
+    /// Returns a writer for a command that works on one app and then ends.
+    pub fn for_command() -> Self {
+        // Spacing costs a command only a second for each key, so it does not ask for Apollo's version.
+        Self { turns: Arc::default(), is_spaced: true, owed: OwedRepeats::default() }
+    }
+
     pub async fn run(&self, admin: &AdminService, app: &DesiredApp, step: KeyStep) -> Result<()> {
         let DesiredApp { id, author, .. } = app;
         if let KeyStep::Create(_) | KeyStep::Enforce(_) = step {
-            *self.owed.0.lock().await = vec![step.clone(); REPEATS];
+            self.owed.set(Some(step.clone())).await;
         }
         match step {
             KeyStep::Create(key) => self.activate(admin.create_access_key(id, &key.secret, &key.author)).await?,
@@ -50,7 +73,7 @@ impl KeyWriter {
 
     /// Makes the repeats that an earlier sync still owes, and waits until pods may be given that key.
     pub async fn catch_up(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
-        if !self.owed.0.lock().await.is_empty() {
+        if self.owed.any().await {
             self.repeat_if_owed(admin, app).await?;
             tokio::time::sleep(KEY_PROPAGATION).await;
         }
@@ -58,11 +81,11 @@ impl KeyWriter {
     }
 
     async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
-        if self.owed.0.lock().await.is_empty() {
+        if !self.owed.any().await {
             return Ok(());
         }
         let keys = admin.access_keys(&app.id).await?;
-        while let Some(step) = self.next_owed().await {
+        while let Some(step) = self.owed.take_one().await {
             let Some(key) = keys.iter().find(|key| key.is_enforcing() && is_about(&step, key)) else { continue };
             tracing::info!(key = key.id, "writing an access key again, because a config service may have missed it");
             // Apollo gives a key a new time only if something in it changes, such as its last editor.
@@ -72,17 +95,12 @@ impl KeyWriter {
         Ok(())
     }
 
-    async fn next_owed(&self) -> Option<KeyStep> {
-        self.owed.0.lock().await.pop()
-    }
-
     /// Runs a write that puts a key in force. If no config service can have missed it, no repeat is owed.
     async fn activate(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
         let took = self.turns.write_key(self.is_spaced, write).await;
-        let mut owed = self.owed.0.lock().await;
         if took.as_ref().is_ok_and(|took| *took <= LONGEST_SAFE_WRITE) {
-            owed.clear();
-        } else if owed.is_empty() {
+            self.owed.set(None).await;
+        } else if !self.owed.any().await {
             tracing::warn!(
                 "each write of an access key was slow or failed, so a config service may miss it until it restarts"
             );

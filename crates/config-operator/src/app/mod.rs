@@ -9,7 +9,9 @@ mod reconcile;
 mod rivals;
 mod sync;
 
+pub use access_keys::{ClientKey, KeyStep};
 pub use desired::DesiredApp;
+pub use key_writer::KeyWriter;
 pub use plan::{AppStep, plan};
 pub(crate) use reconcile::{associating_app, reconcile};
 pub use sync::{apply, key_change, observe};

@@ -11,7 +11,7 @@ use apollo_client::AdminService;
 use apollo_workload::{Owner, Role};
 use futures::future::join_all;
 use k8s_openapi::jiff::Timestamp;
-use operator_kit::{Action, Context, Error, EventType, Metadata, ObjectRef, Outcome, ResourceType, StatusFields};
+use operator_kit::{Action, Context, Error, EventType, Metadata, ObjectRef, Outcome, ResourceType};
 
 use super::{
     access_keys::{DeliveredKey, KeyPolicy},
@@ -277,8 +277,7 @@ impl Reconciliation<'_> {
         });
         // The app's configs wait for its entries, so an entry that is ready is never held back.
         let has_ready_entry = entries.iter().any(|entry| entry.message.is_none());
-        let ours =
-            StatusFields { is_in_passing: if has_ready_entry { |_, _| false } else { STATUS.is_in_passing }, ..STATUS };
+        let ours = if has_ready_entry { STATUS.in_passing(false) } else { STATUS };
         let configs = self.context.related::<ApolloConfig>().into_iter();
         let associated: BTreeSet<_> = configs.filter_map(|config| config.status?.namespace_name).collect();
         let status = AppStatus {

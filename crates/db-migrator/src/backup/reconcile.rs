@@ -10,7 +10,7 @@ use apollo_api::{
 use apollo_workload::{OPERATOR_STATUS, Owner};
 use k8s_openapi::{api::core::v1::Secret, apimachinery::pkg::apis::meta::v1::ObjectMeta, jiff::Timestamp};
 use kube::core::PartialObjectMeta;
-use operator_kit::{Action, Context, Error, Metadata, Outcome, StatusFields};
+use operator_kit::{Action, Context, Error, Metadata, Outcome};
 
 use super::{
     deadlock,
@@ -68,8 +68,7 @@ pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<
         context.annotate(keys::BACKUP_FILE_ANNOTATION, &record.to_annotation()).await?;
     }
     // Others wait on a backup's status, so every step of it is written.
-    let ours = StatusFields { is_in_passing: |_, _| false, ..OPERATOR_STATUS };
-    context.patch_status(&ours, &status, outcome.conditions()).await?;
+    context.patch_status(&OPERATOR_STATUS.in_passing(false), &status, outcome.conditions()).await?;
     // Until status names the file, the Job is the only record of it. Afterwards, the pod of a Job that looked for the
     // file must not keep a deleted claim from going.
     if matches!(outcome, Outcome::Ready(_)) || (status.file.is_some() && result.is_err()) {

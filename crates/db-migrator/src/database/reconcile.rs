@@ -413,8 +413,8 @@ async fn write_status(
         ],
         compare_and_swap,
         is_in_passing: match status.is_blank() {
-            true => |_, conditions| conditions.iter().all(|it| it.status == ConditionStatus::Unknown),
-            false => |_, _| false,
+            true => |conditions| conditions.iter().all(|it| it.status == ConditionStatus::Unknown),
+            false => |_| false,
         },
     };
     conditions.extend(status.well_known_password.then(conditions::well_known_password));

@@ -18,7 +18,7 @@ const OURS: StatusFields = StatusFields {
     owns_field: |field| field == "portals",
     conditions: &[PORTAL_READY],
     compare_and_swap: false,
-    is_in_passing: |_, conditions| conditions.iter().all(|it| it.status == Unknown),
+    is_in_passing: |conditions| conditions.iter().all(|it| it.status == Unknown),
 };
 
 pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<Action, Error> {

@@ -5,6 +5,8 @@ use std::{process::ExitCode, time::Duration};
 use apollo_api::{Problem, reason};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::protocol::reason::{Failure, JobResult};
 
@@ -23,8 +25,8 @@ pub async fn run_attempt<R: DeserializeOwned, T: Serialize>(
     request: &str,
     work: impl AsyncFnOnce(R) -> Result<T, Problem>,
 ) -> ExitCode {
-    let quiet = tracing_subscriber::fmt().with_ansi(false).with_target(false);
-    quiet.with_env_filter("apollo_archive=info").init();
+    let log = tracing_subscriber::fmt::layer().with_ansi(false).with_target(false);
+    tracing_subscriber::registry().with(Targets::new().with_target("apollo_archive", Level::INFO)).with(log).init();
     let result = match parse_request(request) {
         Ok(request) => until_sigterm(work(request)).await,
         Err(problem) => Some(Err(problem)),

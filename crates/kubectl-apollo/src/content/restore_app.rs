@@ -12,7 +12,7 @@ use apollo_api::{
 use apollo_client::{AccessKey, NamespacePath, Values};
 use config_operator::{
     SyncError,
-    app::{self, DesiredApp},
+    app::{self, ClientKey, DesiredApp, KeyStep, KeyWriter},
     config::{self, DesiredConfig, ObservedNamespace, Record},
 };
 use kube::ResourceExt;
@@ -161,13 +161,13 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
     plan.obstacle.iter().for_each(console::warn);
     let lines = changes::of_app(None, &plan.steps).into_iter().chain(keys.iter().map(|_| "+access key".into()));
     if !is_dry_run {
-        for (secret, author) in keys {
-            // Before Apollo 2.5, a config service can miss a key that is written in the same second as another.
-            tokio::time::sleep(config_operator::KEY_SPACING).await;
-            match live_keys.iter().find(|key| key.secret == *secret) {
-                Some(key) => admin.enforce_access_key(&desired.id, key.id, AUTHOR).await?,
-                None => admin.create_access_key(&desired.id, secret, author).await?,
-            }
+        let (writer, as_command) = (KeyWriter::for_command(), DesiredApp { author: AUTHOR.into(), ..desired.clone() });
+        for (secret, author) in keys.iter().cloned() {
+            let step = match live_keys.iter().find(|key| key.secret == secret) {
+                Some(key) => KeyStep::Enforce(key.id),
+                None => KeyStep::Create(ClientKey { secret, author }),
+            };
+            writer.run(admin, &as_command, step).await?;
         }
         app::apply(admin, &desired, plan.steps).await?;
     }

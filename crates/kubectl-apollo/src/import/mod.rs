@@ -15,13 +15,7 @@ use apollo_workload::Role;
 use serde_json::Value;
 
 use self::release::Release;
-use crate::{
-    cli::{self, ImportArgs},
-    console,
-    object_ref::ObjectRef,
-    schema,
-    yaml::File,
-};
+use crate::{cli::ImportArgs, console, flag_values, object_ref::ObjectRef, schema, yaml::File};
 
 /// The environment that the command line names for a values file, if any, and that file.
 type Input = (Option<String>, File);
@@ -108,7 +102,7 @@ fn carry_shared_values(release: &mut Release, roles: &[Role], database: &str, fa
     let mut versions = Vec::new();
     for role in roles {
         let path = format!("{}image.tag", server::prefix(*role));
-        let tagged = release.take(&path).and_then(|tag| cli::version(tag.text()).ok());
+        let tagged = release.take(&path).and_then(|tag| flag_values::version(tag.text()).ok());
         // The version is never guessed, because a guess that is too new would upgrade the database.
         versions.push(tagged.or(fallback).with_context(|| {
             let name = &file.name;

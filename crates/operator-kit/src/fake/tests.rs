@@ -42,7 +42,7 @@ const STATUS: StatusFields = StatusFields {
     owns_field: |_| true,
     conditions: &[READY, RECONCILING, STALLED],
     compare_and_swap: false,
-    is_in_passing: |_, _| false,
+    is_in_passing: |_| false,
 };
 
 fn controller() -> Controller {

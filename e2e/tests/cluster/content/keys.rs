@@ -2,15 +2,8 @@
 
 use e2e::{Server, Test, eventually, server};
 
-use super::support::app;
+use super::support::{app, wait_protected};
 use crate::resources::environment;
-
-fn wait_protected(t: &Test, id: &str) {
-    let config_service = t.config_service("dev").http;
-    eventually(&format!("the key of {id} to be enforced"), || {
-        config_service.try_get(&format!("/configs/{id}/default/application"))?.with_status(401)
-    });
-}
 
 #[test]
 fn before_2_5_no_two_keys_are_written_in_one_second() {

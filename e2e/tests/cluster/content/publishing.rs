@@ -2,7 +2,7 @@
 
 use e2e::{Test, Value, eventually, items, json, text};
 
-use super::support::{APPLICATION, Admin, app, awkward_values, config, stalled, sync};
+use super::support::{APPLICATION, Admin, app, awkward_values, config, stalled, sync, wait_protected};
 use crate::resources::{environment, pod_names};
 
 const POD: &str = "
@@ -45,9 +45,7 @@ fn a_team_applies_its_app_and_its_pod_starts_with_its_configuration() {
     wait_log(&t, "配置中心");
     assert_eq!(["APP_ID", "ENV"].map(|key| t.secret("orders-dev-client", key)), ["orders", "DEV"]);
     orders.wait_condition("PortalReady", "False", "NoPortal");
-    eventually("the key to be enforced", || {
-        t.config_service("dev").http.try_get("/configs/orders/default/application")?.with_status(401)
-    });
+    wait_protected(&t, "orders");
 
     sources_and_formats(&t, &admin);
     bad_input_writes_nothing(&t, &admin);

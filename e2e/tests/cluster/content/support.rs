@@ -127,3 +127,11 @@ impl Admin {
         keys
     }
 }
+
+/// Waits until the config service of `dev` refuses a read of the app that is not signed with a key.
+pub fn wait_protected(t: &Namespace, id: &str) {
+    let config_service = t.config_service("dev").http;
+    eventually(&format!("the key of {id} to be enforced"), || {
+        config_service.try_get(&format!("/configs/{id}/default/application"))?.with_status(401)
+    });
+}
