@@ -10,7 +10,7 @@ use crate::{connection, embedded, resource::DatabaseResource};
 /// Secret is not among them, because its password is generated in the cluster. JDBC parameters that the controller
 /// would refuse are refused here too.
 pub fn render(resource: &Value, platform: &Platform) -> Result<Vec<Value>, Problem> {
-    let resource = DatabaseResource::parse(resource["kind"].as_str().unwrap_or_default(), resource)?;
+    let resource = DatabaseResource::parse(resource["kind"].as_str().unwrap_or_default(), &resource.into())?;
     connection::check_parameters(&resource.mysql.jdbc_parameters.clone().unwrap_or_default())?;
     let objects = if resource.is_embedded() { embedded::new_objects(&resource, platform) } else { Vec::new() };
     Ok(objects.into_iter().map(Manifest::into_json).collect())

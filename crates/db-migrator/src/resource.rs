@@ -7,9 +7,8 @@ use apollo_schema::{DatabaseKind, ReleaseLine};
 use apollo_workload::Owner;
 use k8s_openapi::{api::core::v1::Secret, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use kube::Resource;
-use operator_kit::Metadata;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use operator_kit::{LiveObject, Metadata};
+use serde_json::json;
 
 use crate::name::NAME;
 
@@ -33,25 +32,34 @@ pub struct DatabaseResource {
     pub status: CommonStatus,
 }
 
+impl From<ApolloPortal> for DatabaseResource {
+    fn from(portal: ApolloPortal) -> Self {
+        let (owner, status) = (Owner::new(NAME, &portal), portal.status.map(|status| status.common));
+        let first_password = portal.spec.auth.and_then(|auth| auth.admin_password_secret_ref);
+        let has_own_image = portal.spec.portal.is_some_and(|workload| workload.image.is_some());
+        let common = Self::new(owner, DatabaseKind::Portal, portal.metadata, portal.spec.common, status);
+        Self { first_password, has_own_image, ..common }
+    }
+}
+
+impl From<ApolloEnvironment> for DatabaseResource {
+    fn from(environment: ApolloEnvironment) -> Self {
+        let (owner, status) = (Owner::new(NAME, &environment), environment.status.map(|status| status.common));
+        let env = Some(canonical_env(&environment.spec.env));
+        let has_own_image = environment.spec.config_service.is_some_and(|workload| workload.image.is_some())
+            && environment.spec.admin_service.is_some_and(|admin| admin.workload.image.is_some());
+        let common = Self::new(owner, DatabaseKind::Config, environment.metadata, environment.spec.common, status);
+        Self { env, has_own_image, ..common }
+    }
+}
+
 impl DatabaseResource {
     /// Parses `object` as a portal if `kind` says so, and otherwise as an environment.
-    pub fn parse(kind: &str, object: &Value) -> Result<Self, Problem> {
-        let unreadable = |error| Problem::invalid_spec(format!("The resource cannot be read: {error}."));
+    pub fn parse(kind: &str, object: &LiveObject) -> Result<Self, Problem> {
         if kind == ApolloPortal::kind(&()) {
-            let portal = ApolloPortal::deserialize(object).map_err(unreadable)?;
-            let (owner, status) = (Owner::new(NAME, &portal), portal.status.map(|status| status.common));
-            let first_password = portal.spec.auth.and_then(|auth| auth.admin_password_secret_ref);
-            let has_own_image = portal.spec.portal.is_some_and(|workload| workload.image.is_some());
-            let common = Self::new(owner, DatabaseKind::Portal, portal.metadata, portal.spec.common, status);
-            Ok(Self { first_password, has_own_image, ..common })
+            object.parse_resource::<ApolloPortal>().map(Self::from)
         } else {
-            let environment = ApolloEnvironment::deserialize(object).map_err(unreadable)?;
-            let (owner, status) = (Owner::new(NAME, &environment), environment.status.map(|status| status.common));
-            let env = Some(canonical_env(&environment.spec.env));
-            let has_own_image = environment.spec.config_service.is_some_and(|workload| workload.image.is_some())
-                && environment.spec.admin_service.is_some_and(|admin| admin.workload.image.is_some());
-            let common = Self::new(owner, DatabaseKind::Config, environment.metadata, environment.spec.common, status);
-            Ok(Self { env, has_own_image, ..common })
+            object.parse_resource::<ApolloEnvironment>().map(Self::from)
         }
     }
 
@@ -163,6 +171,6 @@ pub mod fixture {
             "spec": {"version": "2.5.2", "mysql": {"secretRef": "db"}},
         });
         operator_kit::merge::strategic(&mut object, changes.as_object().unwrap());
-        DatabaseResource::parse(object["kind"].as_str().unwrap(), &object).unwrap()
+        DatabaseResource::parse(object["kind"].as_str().unwrap(), &(&object).into()).unwrap()
     }
 }

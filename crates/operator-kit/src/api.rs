@@ -9,6 +9,7 @@ use kube::{
     api::{DeleteParams, GetParams, LogParams, Patch, PatchParams, PostParams, Preconditions},
     core::Request,
 };
+use operator_meta::Problem;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -27,6 +28,16 @@ impl LiveObject {
         serde_json::from_str(&self.0)
     }
 
+    /// Parses a resource that a user wrote, and turns a failure into a problem for its status. The message leaves the
+    /// error's position out, because that moves with every status write, which would cause another write.
+    pub fn parse_resource<K: DeserializeOwned>(&self) -> Result<K, Problem> {
+        self.parse().map_err(|error| {
+            let text = error.to_string();
+            let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
+            Problem::invalid_spec(format!("The resource cannot be read: {cause}."))
+        })
+    }
+
     /// Parses the metadata and skips the rest.
     pub fn metadata(&self) -> Result<ObjectMeta, serde_json::Error> {
         #[derive(Deserialize)]
@@ -34,6 +45,12 @@ impl LiveObject {
             metadata: ObjectMeta,
         }
         self.parse().map(|object: OnlyMetadata| object.metadata)
+    }
+}
+
+impl From<&Value> for LiveObject {
+    fn from(object: &Value) -> Self {
+        Self(object.to_string().into())
     }
 }
 

@@ -83,7 +83,12 @@ impl Context {
     /// Parses the resource as it was when the reconciliation began. `K` may also be a struct with only some of its
     /// fields. A resource that cannot be parsed is reported as its own problem, and affects no other.
     pub fn resource<K: DeserializeOwned>(&self) -> Result<K, Problem> {
-        self.resource.parse().map_err(unreadable)
+        self.resource.parse_resource()
+    }
+
+    /// The resource as it was when the reconciliation began, not yet parsed.
+    pub fn live_resource(&self) -> &LiveObject {
+        &self.resource
     }
 
     pub fn platform(&self) -> &Platform {
@@ -109,6 +114,13 @@ impl Context {
     /// Like [`Self::get`], for an object of any namespace. `K` may also be a struct with only some of its fields.
     pub fn get_ref<K: DeserializeOwned>(&self, object: &ObjectRef) -> Option<K> {
         self.get_live(object)?.parse().ok()
+    }
+
+    /// Like [`Self::get_ref`], but leaves the parsing to the caller, who can then say why it failed.
+    pub fn get_live(&self, object: &ObjectRef) -> Option<LiveObject> {
+        let mut cache = self.shared.cache();
+        cache.record_read(&self.key, object);
+        cache.get(object)
     }
 
     /// Like [`Self::get_ref`], but a change to the object does not reconcile this resource again.
@@ -239,12 +251,6 @@ impl Context {
         self.is_stalled.store(is_stalled, Ordering::Relaxed);
     }
 
-    pub(crate) fn get_live(&self, object: &ObjectRef) -> Option<LiveObject> {
-        let mut cache = self.shared.cache();
-        cache.record_read(&self.key, object);
-        cache.get(object)
-    }
-
     pub(crate) async fn fetch_live(&self, object: &ObjectRef) -> Result<Option<LiveObject>, Error> {
         self.shared.cache().record_read(&self.key, object);
         let cached = self.shared.cache().contents.get(object);
@@ -288,11 +294,4 @@ impl Context {
         }
         Ok(())
     }
-}
-
-/// Leaves the error's position out of the message. It moves with every status write, which would cause another write.
-fn unreadable(error: serde_json::Error) -> Problem {
-    let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
-    Problem::invalid_spec(format!("The resource cannot be read: {cause}."))
 }

@@ -350,7 +350,7 @@ fn unknown_file() -> Problem {
 fn read_source(context: &Context, backup: &ApolloBackup) -> Result<DatabaseResource, Problem> {
     let source = object::source_of(backup);
     let missing = || Problem::new(reason::SOURCE_NOT_FOUND, format!("{source} does not exist. Check spec.source."));
-    DatabaseResource::parse(source.type_.kind(), &context.get_ref(&source).ok_or_else(missing)?)
+    DatabaseResource::parse(source.type_.kind(), &context.get_live(&source).ok_or_else(missing)?)
 }
 
 /// Every attempt uses the same name, so that an attempt finds the file of an earlier one whose answer was lost. The

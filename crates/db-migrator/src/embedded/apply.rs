@@ -15,7 +15,6 @@ use k8s_openapi::{
 };
 use kube::core::DeserializeGuard;
 use operator_kit::{Context, Error, Metadata, ObjectRef, ResourceType};
-use serde_json::json;
 
 use super::{
     objects::{self, SECRET_ANNOTATION, host},
@@ -72,11 +71,11 @@ pub async fn apply(context: &Context, resource: &DatabaseResource) -> Result<Sec
 
 /// Repairs the embedded MySQL of a resource that cannot be parsed, at the spec that its operator last accepted.
 pub async fn apply_last_accepted(context: &Context) -> Result<(), Error> {
-    let object = match context.object_ref().type_.is::<ApolloPortal>() {
-        true => json!(last_accepted::resource::<ApolloPortal>(context)),
-        false => json!(last_accepted::resource::<ApolloEnvironment>(context)),
+    let resource = match context.object_ref().type_.is::<ApolloPortal>() {
+        true => last_accepted::resource::<ApolloPortal>(context).map(DatabaseResource::from),
+        false => last_accepted::resource::<ApolloEnvironment>(context).map(DatabaseResource::from),
     };
-    let Ok(resource) = DatabaseResource::parse(context.object_ref().type_.kind(), &object) else { return Ok(()) };
+    let Some(resource) = resource else { return Ok(()) };
     if !resource.is_embedded() || resource.spec.is_suspended() || !exists(context, &resource) {
         return Ok(());
     }
