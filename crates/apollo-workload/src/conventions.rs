@@ -3,9 +3,9 @@
 use apollo_api::{
     Condition,
     condition::{
-        self, ADMIN_TOKEN_SETTLED, DATABASE_SHARED, ENVIRONMENTS_RESOLVED, FIRST_PASSWORD_MISSING, MONITORING_READY,
-        NEW_DEFAULTS_PENDING, NEW_MYSQL_DEFAULTS_PENDING, READY, RECONCILING, RESTORED, ROUTE_ACCEPTED, STALLED,
-        UPGRADE_WITHOUT_BACKUP, WELL_KNOWN_PASSWORD,
+        self, ADMIN_TOKEN_SETTLED, DATABASE_READY, DATABASE_SHARED, ENVIRONMENTS_RESOLVED, FIRST_PASSWORD_MISSING,
+        MONITORING_READY, NEW_DEFAULTS_PENDING, NEW_MYSQL_DEFAULTS_PENDING, READY, RECONCILING, RESTORED,
+        ROUTE_ACCEPTED, STALLED, UPGRADE_WITHOUT_BACKUP, WELL_KNOWN_PASSWORD,
     },
     keys, reason,
 };
@@ -57,6 +57,33 @@ fn event_type(condition: &Condition, is_reconciling: bool) -> Option<EventType> 
             Some(EventType::Warning)
         }
         WELL_KNOWN_PASSWORD => Some(EventType::Normal),
+        // The database stays usable, but its upgrade cannot finish.
+        DATABASE_READY
+            if condition.is_true()
+                && [reason::BACKUP_FAILED, reason::CONTRACT_BLOCKED].contains(&condition.reason.as_str()) =>
+        {
+            Some(EventType::Warning)
+        }
         _ => Some(EventType::of(condition, is_reconciling)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use apollo_api::ConditionStatus;
+
+    use super::*;
+
+    #[test]
+    fn an_upgrade_that_cannot_finish_is_a_warning_although_the_database_is_usable() {
+        for (reason, expected) in [
+            (reason::BACKUP_FAILED, EventType::Warning),
+            (reason::CONTRACT_BLOCKED, EventType::Warning),
+            (reason::CONTRACT_PENDING, EventType::Normal),
+            (reason::WAITING_FOR_BACKUP, EventType::Normal),
+        ] {
+            let ready = Condition::new(DATABASE_READY, ConditionStatus::True, reason, "");
+            assert_eq!(event_type(&ready, false), Some(expected), "{reason}");
+        }
     }
 }

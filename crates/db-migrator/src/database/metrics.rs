@@ -110,12 +110,36 @@ pub fn update(
 fn state_label(ready: &Condition, activity: Activity) -> &'static str {
     match (ready.reason.as_str(), ready.status, activity) {
         (reason::REVIEW_REQUIRED | reason::CONTRACT_REVIEW_REQUIRED, ..) => "review",
-        (reason::CONTRACT_BLOCKED, ..) | (_, ConditionStatus::False, _) => "failed",
+        (reason::CONTRACT_BLOCKED | reason::BACKUP_FAILED, ..) | (_, ConditionStatus::False, _) => "failed",
         (_, _, Activity::Queued) => "queued",
         (_, _, Activity::Working(_)) => "running",
         (reason::CONTRACT_HELD, ..) => "contract_held",
         (reason::CONTRACT_PENDING, ..) => "contract_pending",
+        (reason::WAITING_FOR_BACKUP, ..) | (_, ConditionStatus::Unknown, _) => "waiting",
         (_, ConditionStatus::True, _) => "current",
-        (_, ConditionStatus::Unknown, _) => "waiting",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use apollo_api::condition::DATABASE_READY;
+
+    use super::*;
+
+    #[test]
+    fn a_usable_database_is_current_only_if_no_work_is_left() {
+        for (reason, expected) in [
+            (reason::SCHEMA_CURRENT, "current"),
+            (reason::SCHEMA_UNMANAGED, "current"),
+            (reason::CONTRACT_PENDING, "contract_pending"),
+            (reason::CONTRACT_HELD, "contract_held"),
+            (reason::CONTRACT_REVIEW_REQUIRED, "review"),
+            (reason::CONTRACT_BLOCKED, "failed"),
+            (reason::WAITING_FOR_BACKUP, "waiting"),
+            (reason::BACKUP_FAILED, "failed"),
+        ] {
+            let ready = Condition::new(DATABASE_READY, ConditionStatus::True, reason, "");
+            assert_eq!(state_label(&ready, Activity::Idle), expected, "{reason}");
+        }
     }
 }

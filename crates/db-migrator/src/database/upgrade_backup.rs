@@ -1,4 +1,7 @@
 //! The `ApolloBackup` that precedes the expand step of an upgrade, and the one that precedes its contract step.
+//!
+//! Such a backup is found by its name. An edit of the resource can change that name while the backup runs, so the backup
+//! also has an annotation with a digest of its purpose, by which it is found then.
 
 use apollo_api::{
     ApolloBackup, Condition, ConditionStatus, DatabaseStatus, SchemaPolicy, condition::UPGRADE_WITHOUT_BACKUP, names,
