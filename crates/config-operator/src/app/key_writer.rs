@@ -19,7 +19,8 @@ const LONGEST_SAFE_WRITE: Duration = Duration::from_millis(500);
 /// A server that is always slow, or whose answers are always lost, must not keep an app from getting its key.
 const REPEATS: usize = 3;
 
-/// A write that was slow or got no answer, and how many repeats are still owed to it. They outlast a sync that fails.
+/// A write that was slow or got no answer, and how many repeats are still owed to it. The operator keeps them when
+/// a sync fails.
 #[derive(Clone, Default)]
 pub struct OwedRepeats(Arc<Mutex<Option<(KeyStep, usize)>>>);
 
@@ -28,7 +29,7 @@ impl OwedRepeats {
         *self.0.lock().await = step.map(|step| (step, REPEATS));
     }
 
-    async fn any(&self) -> bool {
+    async fn is_owed(&self) -> bool {
         self.0.lock().await.is_some()
     }
 
@@ -38,6 +39,13 @@ impl OwedRepeats {
         *owed = (count > 1).then(|| (step.clone(), count - 1));
         Some(step)
     }
+}
+
+/// Whether a running config service is sure to notice a write.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyWrite {
+    Safe,
+    MayBeMissed,
 }
 
 pub struct KeyWriter {
@@ -54,14 +62,18 @@ impl KeyWriter {
         Self { turns: Arc::default(), is_spaced: true, owed: OwedRepeats::default() }
     }
 
-    pub async fn run(&self, admin: &AdminService, app: &DesiredApp, step: KeyStep) -> Result<()> {
+    pub async fn run(&self, admin: &AdminService, app: &DesiredApp, step: KeyStep) -> Result<KeyWrite> {
         let DesiredApp { id, author, .. } = app;
         if let KeyStep::Create(_) | KeyStep::Enforce(_) = step {
             self.owed.set(Some(step.clone())).await;
         }
         match step {
-            KeyStep::Create(key) => self.activate(admin.create_access_key(id, &key.secret, &key.author)).await?,
-            KeyStep::Enforce(key) => self.activate(admin.enforce_access_key(id, key, author)).await?,
+            KeyStep::Create(key) => {
+                self.activate(admin.create_access_key(id, &key.secret, &key.author)).await?;
+            }
+            KeyStep::Enforce(key) => {
+                self.activate(admin.enforce_access_key(id, key, author)).await?;
+            }
             // A missed removal needs no repeat, because a config service looks for deleted keys once a minute.
             KeyStep::Disable(key) => {
                 self.turns.write_key(self.is_spaced, admin.disable_access_key(id, key, author)).await?;
@@ -73,16 +85,17 @@ impl KeyWriter {
 
     /// Makes the repeats that an earlier sync still owes, and waits until pods may be given that key.
     pub async fn catch_up(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
-        if self.owed.any().await {
+        if self.owed.is_owed().await {
             self.repeat_if_owed(admin, app).await?;
             tokio::time::sleep(KEY_PROPAGATION).await;
         }
         Ok(())
     }
 
-    async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<()> {
-        if !self.owed.any().await {
-            return Ok(());
+    async fn repeat_if_owed(&self, admin: &AdminService, app: &DesiredApp) -> Result<KeyWrite> {
+        let mut last = KeyWrite::Safe;
+        if !self.owed.is_owed().await {
+            return Ok(last);
         }
         let keys = admin.access_keys(&app.id).await?;
         while let Some(step) = self.owed.take_one().await {
@@ -90,22 +103,24 @@ impl KeyWriter {
             tracing::info!(key = key.id, "writing an access key again, because a config service may have missed it");
             // Apollo gives a key a new time only if something in it changes, such as its last editor.
             let editor = format!("{}#{}", app.author, random_text(6));
-            self.activate(admin.enforce_access_key(&app.id, key.id, &editor)).await?;
+            last = self.activate(admin.enforce_access_key(&app.id, key.id, &editor)).await?;
         }
-        Ok(())
+        Ok(last)
     }
 
     /// Runs a write that puts a key in force. If no config service can have missed it, no repeat is owed.
-    async fn activate(&self, write: impl Future<Output = Result<()>>) -> Result<()> {
+    async fn activate(&self, write: impl Future<Output = Result<()>>) -> Result<KeyWrite> {
         let took = self.turns.write_key(self.is_spaced, write).await;
         if took.as_ref().is_ok_and(|took| *took <= LONGEST_SAFE_WRITE) {
             self.owed.set(None).await;
-        } else if !self.owed.any().await {
+            return Ok(KeyWrite::Safe);
+        }
+        if !self.owed.is_owed().await {
             tracing::warn!(
                 "each write of an access key was slow or failed, so a config service may miss it until it restarts"
             );
         }
-        took.map(drop)
+        took.map(|_| KeyWrite::MayBeMissed)
     }
 }
 

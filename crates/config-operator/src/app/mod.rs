@@ -11,7 +11,7 @@ mod sync;
 
 pub use access_keys::{ClientKey, KeyStep};
 pub use desired::DesiredApp;
-pub use key_writer::KeyWriter;
+pub use key_writer::{KeyWrite, KeyWriter};
 pub use plan::{AppStep, plan};
 pub(crate) use reconcile::{associating_app, reconcile};
 pub use sync::{apply, key_change, observe};

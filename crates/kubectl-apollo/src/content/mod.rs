@@ -11,6 +11,7 @@ mod export;
 mod manifests;
 mod promote;
 mod restore_app;
+mod restore_keys;
 mod secrets;
 mod snapshot;
 mod sources;

@@ -9,10 +9,10 @@ use apollo_api::{
     ApolloApp, ApolloBackup, ApolloConfig, ApolloEnvironment, AppOrganization, AppOwner, ConfigPolicy, DEFAULT_CLUSTER,
     DEFAULT_NAMESPACE, KeyDrift, SourceKind, canonical_env, reason,
 };
-use apollo_client::{AccessKey, NamespacePath, Values};
+use apollo_client::{NamespacePath, Values};
 use config_operator::{
     SyncError,
-    app::{self, ClientKey, DesiredApp, KeyStep, KeyWriter},
+    app::{self, DesiredApp},
     config::{self, DesiredConfig, ObservedNamespace, Record},
 };
 use kube::ResourceExt;
@@ -23,6 +23,7 @@ use super::{
     changes,
     existing::Existing,
     manifests::Manifests,
+    restore_keys,
     secrets::looks_secret,
 };
 use crate::{cli::RestoreAppArgs, cluster::Cluster, console, environments, object_ref::ObjectRef, storage};
@@ -141,7 +142,7 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
         ..DesiredApp::default()
     };
     let observed = app::observe(admin, &desired).await?;
-    let (mut keys, live_keys) = (&[][..], admin.access_keys(&desired.id).await?);
+    let mut key_steps = Vec::new();
     if observed.app.is_none() {
         // The app gets its old author back, so that the ApolloApp which made it still knows it for its own.
         desired.author = Some(old.created_by).filter(|name| !name.is_empty()).unwrap_or(desired.author);
@@ -150,25 +151,16 @@ async fn restore_structure(admin: &Admin, backup: &BackedUpApp, is_dry_run: bool
             Some(AppOwner { user: old.owner_name, email: Some(old.owner_email).filter(|it| !it.is_empty()) });
         desired.organization = Some(AppOrganization { id: old.org_id, name: Some(old.org_name) });
         // An app that needed a key must not come back open to everyone.
-        if !live_keys.iter().any(AccessKey::is_enforcing) {
-            keys = &backup.access_keys;
-        }
+        key_steps = restore_keys::plan(&backup.access_keys, &admin.access_keys(&desired.id).await?);
         console::note(
             "notice: if the portal has lost the app too, apply an ApolloApp with `adopt: true` to put it back there.",
         );
     }
     let plan = app::plan(&desired, &observed)?;
     plan.obstacle.iter().for_each(console::warn);
-    let lines = changes::of_app(None, &plan.steps).into_iter().chain(keys.iter().map(|_| "+access key".into()));
+    let lines = changes::of_app(None, &plan.steps).into_iter().chain(key_steps.iter().map(|_| "+access key".into()));
     if !is_dry_run {
-        let (writer, as_command) = (KeyWriter::for_command(), DesiredApp { author: AUTHOR.into(), ..desired.clone() });
-        for (secret, author) in keys.iter().cloned() {
-            let step = match live_keys.iter().find(|key| key.secret == secret) {
-                Some(key) => KeyStep::Enforce(key.id),
-                None => KeyStep::Create(ClientKey { secret, author }),
-            };
-            writer.run(admin, &as_command, step).await?;
-        }
+        restore_keys::apply(admin, &DesiredApp { author: AUTHOR.into(), ..desired.clone() }, &key_steps).await?;
         app::apply(admin, &desired, plan.steps).await?;
     }
     lines.into_iter().try_for_each(console::print)
