@@ -26,13 +26,13 @@ pub const STATUS: StatusFields = StatusFields {
     is_in_passing: is_only_waiting,
 };
 
-pub fn is_passing(reason: &str) -> bool {
+pub fn is_transient(reason: &str) -> bool {
     PASSING.contains(&reason)
 }
 
 /// Returns the state of a resource that has this problem.
 pub fn outcome_of(problem: Problem) -> Outcome {
-    if is_passing(&problem.reason) { Outcome::Reconciling(problem) } else { Outcome::Stalled(problem) }
+    if is_transient(&problem.reason) { Outcome::Reconciling(problem) } else { Outcome::Stalled(problem) }
 }
 
 fn is_only_waiting(conditions: &[Condition]) -> bool {

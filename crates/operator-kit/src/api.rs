@@ -19,11 +19,12 @@ use crate::{
     object_ref::{ObjectRef, ResourceType},
 };
 
-/// An object as the API server has it. It is held as JSON text, which takes a tenth of the memory of a parsed tree.
+/// An object, usually as the API server has it. It is held as JSON text, which takes a tenth of the memory of a parsed tree.
 #[derive(Clone)]
 pub struct LiveObject(pub(crate) Arc<str>);
 
 impl LiveObject {
+    /// Every typed read goes through here. Reading a type from a `Value` too would compile all its code a second time.
     pub fn parse<K: DeserializeOwned>(&self) -> Result<K, serde_json::Error> {
         serde_json::from_str(&self.0)
     }
@@ -137,5 +138,23 @@ fn unless_not_found<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
         Err(error) if error.code() == Some(404) => Ok(None),
         other => other.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::core::v1::Pod;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_message_about_an_unreadable_resource_does_not_depend_on_where_the_fault_is() {
+        let [near, far] = ["1", "1000"].map(|version| {
+            let pod = json!({"metadata": {"resourceVersion": version}, "spec": {"hostname": 7}});
+            LiveObject::from(&pod).parse_resource::<Pod>().unwrap_err().message
+        });
+        assert_eq!(near, "The resource cannot be read: invalid type: integer `7`, expected a string.");
+        assert_eq!(near, far);
     }
 }

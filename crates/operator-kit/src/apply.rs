@@ -99,7 +99,7 @@ impl Context {
         let key = desired.object_ref();
         let fingerprint = fingerprint(&desired);
         desired.metadata.set_annotation(self.shared.product.applied_annotation, fingerprint);
-        let live = match self.get_live(&key) {
+        let live = match self.get_unparsed(&key) {
             Some(_) if self.shared.watches_only_metadata(key.type_) => self.fetch_live(&key).await?,
             cached => cached,
         };

@@ -87,7 +87,7 @@ impl Context {
     }
 
     /// The resource as it was when the reconciliation began, not yet parsed.
-    pub fn live_resource(&self) -> &LiveObject {
+    pub fn unparsed_resource(&self) -> &LiveObject {
         &self.resource
     }
 
@@ -113,11 +113,11 @@ impl Context {
 
     /// Like [`Self::get`], for an object of any namespace. `K` may also be a struct with only some of its fields.
     pub fn get_ref<K: DeserializeOwned>(&self, object: &ObjectRef) -> Option<K> {
-        self.get_live(object)?.parse().ok()
+        self.get_unparsed(object)?.parse().ok()
     }
 
     /// Like [`Self::get_ref`], but leaves the parsing to the caller, who can then say why it failed.
-    pub fn get_live(&self, object: &ObjectRef) -> Option<LiveObject> {
+    pub fn get_unparsed(&self, object: &ObjectRef) -> Option<LiveObject> {
         let mut cache = self.shared.cache();
         cache.record_read(&self.key, object);
         cache.get(object)

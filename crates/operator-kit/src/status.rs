@@ -40,7 +40,7 @@ pub struct StatusFields {
 
 impl StatusFields {
     /// Gives the answer to `is_in_passing` for one write, where the conditions alone do not tell.
-    pub const fn in_passing(self, is_in_passing: bool) -> Self {
+    pub const fn with_in_passing(self, is_in_passing: bool) -> Self {
         Self { is_in_passing: if is_in_passing { |_| true } else { |_| false }, ..self }
     }
 }

@@ -51,7 +51,7 @@ async fn converge(context: &Context, resource: ApolloPortal, spec_problem: Optio
         report::status(&portal, &observed, &server, route.as_ref(), &desired, refusal.as_ref());
     status.last_accepted =
         last_accepted::record(context, portal.spec_problem.as_ref(), refusal.as_ref(), desired.accepted.as_ref());
-    let ours = OPERATOR_STATUS.in_passing(report::is_in_passing(&observed, &status, &conditions));
+    let ours = OPERATOR_STATUS.with_in_passing(report::is_in_passing(&observed, &status, &conditions));
     context.patch_status(&ours, status, conditions).await?;
     Ok(refusal.map_or(Action::AwaitChange, |_| Action::REQUEUE_SLOWLY))
 }

@@ -277,7 +277,7 @@ impl Reconciliation<'_> {
         });
         // The app's configs wait for its entries, so an entry that is ready is never held back.
         let has_ready_entry = entries.iter().any(|entry| entry.message.is_none());
-        let ours = if has_ready_entry { STATUS.in_passing(false) } else { STATUS };
+        let ours = if has_ready_entry { STATUS.with_in_passing(false) } else { STATUS };
         let configs = self.context.related::<ApolloConfig>().into_iter();
         let associated: BTreeSet<_> = configs.filter_map(|config| config.status?.namespace_name).collect();
         let status = AppStatus {

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     claim::{self, Seniority},
     environment::{self, Environment},
-    report::{STATUS, is_passing, list_keys, outcome_of},
+    report::{STATUS, is_transient, list_keys, outcome_of},
     schedule::{Schedule, SyncInputs, WHILE_BLOCKED},
     state::ControllerState,
 };
@@ -112,7 +112,7 @@ async fn converge(context: &Context, state: &ControllerState) -> Result<Action, 
         }
         // After a restart, status is still true until Apollo has answered.
         None if condition::current(context.conditions(), READY, config.metadata.generation)
-            .is_some_and(|it| !is_passing(&it.reason)) => {}
+            .is_some_and(|it| !is_transient(&it.reason)) => {}
         None => context.patch_outcome(&STATUS, &outcome_of(server.waiting())).await?,
     }
     Ok(last.schedule.requeue())
@@ -211,7 +211,7 @@ fn require_app_ready(app: &ApolloApp, environment: &Environment) -> Result<Optio
         Some(entry) => Some(Problem::new(&entry.reason, entry.message.as_deref().unwrap_or_default())),
         None => stalled.map(|stalled| stalled.problem()),
     };
-    Err(match cause.filter(|cause| !is_passing(&cause.reason) || cause.reason == reason::APOLLO_UNAVAILABLE) {
+    Err(match cause.filter(|cause| !is_transient(&cause.reason) || cause.reason == reason::APOLLO_UNAVAILABLE) {
         Some(cause) => Problem::new(cause.reason, format!("{app} is not ready in {env}. {}", cause.message)),
         None => Problem::new(reason::WAITING_FOR_APP, format!("{app} is not ready in {env} yet.")),
     })

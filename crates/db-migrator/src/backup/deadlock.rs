@@ -30,7 +30,7 @@ pub fn check(context: &Context, backup: &ApolloBackup) -> Result<(), Problem> {
 /// Returns the untaken backup that the source of `backup` waits for, if that source has no other database to dump.
 fn awaited_by_source(context: &Context, backup: &ApolloBackup) -> Option<ApolloBackup> {
     let source = object::source_of(backup);
-    let source = DatabaseResource::parse(source.type_.kind(), &context.get_live(&source)?).ok()?;
+    let source = DatabaseResource::parse(source.type_.kind(), &context.get_unparsed(&source)?).ok()?;
     let database = source.status.database.filter(|database| database.connection_secret.is_none())?;
     if JobReason::from(database.last_job?.reason?) != JobReason::NeedsRestore {
         return None;

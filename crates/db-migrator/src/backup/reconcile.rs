@@ -68,7 +68,7 @@ pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<
         context.annotate(keys::BACKUP_FILE_ANNOTATION, &record.to_annotation()).await?;
     }
     // Others wait on a backup's status, so every step of it is written.
-    context.patch_status(&OPERATOR_STATUS.in_passing(false), &status, outcome.conditions()).await?;
+    context.patch_status(&OPERATOR_STATUS.with_in_passing(false), &status, outcome.conditions()).await?;
     // Until status names the file, the Job is the only record of it. Afterwards, the pod of a Job that looked for the
     // file must not keep a deleted claim from going.
     if matches!(outcome, Outcome::Ready(_)) || (status.file.is_some() && result.is_err()) {
@@ -350,7 +350,7 @@ fn unknown_file() -> Problem {
 fn read_source(context: &Context, backup: &ApolloBackup) -> Result<DatabaseResource, Problem> {
     let source = object::source_of(backup);
     let missing = || Problem::new(reason::SOURCE_NOT_FOUND, format!("{source} does not exist. Check spec.source."));
-    DatabaseResource::parse(source.type_.kind(), &context.get_live(&source).ok_or_else(missing)?)
+    DatabaseResource::parse(source.type_.kind(), &context.get_unparsed(&source).ok_or_else(missing)?)
 }
 
 /// Every attempt uses the same name, so that an attempt finds the file of an earlier one whose answer was lost. The

@@ -50,7 +50,7 @@ use crate::{
 
 pub async fn reconcile(context: Context, state: Arc<ControllerState>) -> Result<Action, Error> {
     let mut status = read_status(&context);
-    let resource = match DatabaseResource::parse(context.object_ref().type_.kind(), context.live_resource()) {
+    let resource = match DatabaseResource::parse(context.object_ref().type_.kind(), context.unparsed_resource()) {
         Ok(resource) => resource,
         Err(problem) => {
             embedded::apply_last_accepted(&context).await?;
