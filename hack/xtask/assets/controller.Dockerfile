@@ -5,8 +5,9 @@ ARG BASE=gcr.io/distroless/cc-debian13
 # To use a binary that is already built, put it in DIR/out and pass --build-context build=DIR.
 FROM ${BUILDER} AS build
 ARG TARGETARCH
-# Packed relocations make the binary and its resident memory smaller. They need glibc 2.36, which Debian has from 12 on.
-ARG RUSTFLAGS="-C link-arg=-Wl,-z,pack-relative-relocs"
+# Both flags make the binary smaller. Frame pointers shorten its unwind tables. Packed relocations need glibc 2.36, which
+# Debian has from 12 on.
+ARG RUSTFLAGS="-C force-frame-pointers=yes -C link-arg=-Wl,-z,pack-relative-relocs"
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,id=apollo-cargo,target=/usr/local/cargo/registry,sharing=locked \
