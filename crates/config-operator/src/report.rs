@@ -8,7 +8,7 @@ use apollo_api::{
 use operator_kit::{Outcome, StatusFields};
 
 /// The problems that end with nobody acting.
-const PASSING: [&str; 5] = [
+const TRANSIENT: [&str; 5] = [
     reason::WAITING_FOR_APOLLO,
     reason::WAITING_FOR_APP,
     reason::ENVIRONMENT_PENDING,
@@ -27,7 +27,7 @@ pub const STATUS: StatusFields = StatusFields {
 };
 
 pub fn is_transient(reason: &str) -> bool {
-    PASSING.contains(&reason)
+    TRANSIENT.contains(&reason)
 }
 
 /// Returns the state of a resource that has this problem.

@@ -24,7 +24,7 @@ use crate::{
 pub struct LiveObject(pub(crate) Arc<str>);
 
 impl LiveObject {
-    /// Every typed read goes through here. Reading a type from a `Value` too would compile all its code a second time.
+    /// Prefer this to parsing a large type from a `Value`, which would compile the parser of that type a second time.
     pub fn parse<K: DeserializeOwned>(&self) -> Result<K, serde_json::Error> {
         serde_json::from_str(&self.0)
     }
