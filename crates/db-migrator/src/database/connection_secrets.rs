@@ -13,7 +13,8 @@ use crate::resource::{DatabaseResource, is_orphan};
 const PART: &str = "connection";
 const PUBLISHED_ANNOTATION: &str = "k8s.apolloconfig.com/published";
 
-/// The annotation on every Secret that was ever published. If status is lost, it still tells which database is in use.
+/// The annotation on every Secret that was ever published. If status is lost, it still tells which database is in use,
+/// and those facts about the database's past that no Job could find out again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Publication {
@@ -21,6 +22,30 @@ struct Publication {
     sequence: u64,
     id: Option<String>,
     schema_version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    upgraded_without_backup: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logins_version: Option<String>,
+}
+
+impl Publication {
+    fn of(status: &DatabaseStatus, sequence: u64) -> Self {
+        Self {
+            sequence,
+            id: status.id.clone(),
+            schema_version: status.schema_version.clone(),
+            upgraded_without_backup: status.upgraded_without_backup.clone(),
+            logins_version: status.logins_version.clone(),
+        }
+    }
+
+    fn copy_into(self, status: &mut DatabaseStatus) {
+        let Self { sequence: _, id, schema_version, upgraded_without_backup, logins_version } = self;
+        status.id = id;
+        status.schema_version = schema_version;
+        status.upgraded_without_backup = upgraded_without_backup;
+        status.logins_version = logins_version;
+    }
 }
 
 pub struct ConnectionSecrets<'a> {
@@ -43,7 +68,7 @@ impl<'a> ConnectionSecrets<'a> {
     pub fn recover(&self, status: &mut DatabaseStatus) {
         if let (None, Some((name, publication))) = (&status.connection_secret, self.last_published()) {
             status.connection_secret = Some(name.to_owned());
-            (status.id, status.schema_version) = (publication.id, publication.schema_version);
+            publication.copy_into(status);
         }
     }
 
@@ -88,8 +113,7 @@ impl<'a> ConnectionSecrets<'a> {
         let Some(name) = status.connection_secret.as_deref() else { return Ok(()) };
         let last = self.last_published();
         let sequence = last.as_ref().map_or(1, |(last, it)| it.sequence.saturating_add((*last != name).into()));
-        let publication =
-            Publication { sequence, id: status.id.clone(), schema_version: status.schema_version.clone() };
+        let publication = Publication::of(status, sequence);
         let has_no_owner = self.secrets.iter().any(|it| it.metadata.name() == name && is_orphan(&it.metadata));
         if last.is_some_and(|(_, last)| last == publication) && !has_no_owner {
             return Ok(());

@@ -1,6 +1,8 @@
 //! The real reconcilers, run against a fake cluster in which the tests play the kubelet and the operator.
 
-use apollo_api::{ApolloBackup, ApolloEnvironment, ConditionStatus, DatabaseStatus, condition, keys, reason};
+use apollo_api::{
+    ApolloBackup, ApolloEnvironment, ApolloPortal, ConditionStatus, DatabaseStatus, condition, keys, reason,
+};
 use apollo_workload::SecretData;
 use k8s_openapi::api::{
     apps::v1::StatefulSet,
@@ -116,6 +118,47 @@ async fn a_new_database_takes_one_job_and_two_status_writes() {
     cluster.edit(json!({"status": null}));
     cluster.reconcile().await;
     assert_eq!((cluster.status().connection_secret, cluster.status().id), (requested, status.id));
+}
+
+#[tokio::test]
+async fn a_wiped_status_still_warns_of_an_upgrade_without_a_backup() {
+    let cluster = Cluster::new(json!({}));
+    cluster.reconcile().await;
+    cluster.finish("dev-configdb-1", Verdict { altered_schema: true, ..usable("a", "2.0", None) });
+    cluster.reconcile().await;
+    // A later Job takes the place of the one whose verdict told of the change.
+    cluster.let_time_pass();
+    cluster.reconcile().await;
+    cluster.finish("dev-configdb-2", usable("a", "2.0", None));
+    assert_eq!(cluster.reconcile().await, [STATUS]);
+
+    cluster.edit(json!({"status": null}));
+    cluster.reconcile().await;
+    let conditions = cluster.environment().status.unwrap().common.conditions;
+    assert!(condition::find(&conditions, condition::UPGRADE_WITHOUT_BACKUP).is_some(), "{conditions:?}");
+}
+
+#[tokio::test]
+async fn a_wiped_status_still_knows_which_portals_stored_the_logins() {
+    let cluster = Cluster::new(json!({}));
+    let spec = json!({"version": "2.4.0", "mysql": {"secretRef": "db"}});
+    cluster.0.insert(typed::<ApolloPortal>(json!({"metadata": named("web"), "spec": spec})));
+    let reconcile = async || cluster.0.reconcile::<ApolloPortal>(NAMESPACE, "web").await.unwrap();
+    let portal = || cluster.0.get::<ApolloPortal>(NAMESPACE, "web").unwrap();
+    reconcile().await;
+    cluster.finish("web-portaldb-1", usable("a", "2.0", None));
+    reconcile().await;
+    let mut upgraded = json!(portal());
+    upgraded["spec"]["version"] = json!("2.5.2");
+    cluster.0.insert(typed::<ApolloPortal>(upgraded));
+    reconcile().await;
+    cluster.finish("web-portaldb-2", usable("a", "2.0", None));
+    reconcile().await;
+
+    cluster.0.insert(ApolloPortal { status: None, ..portal() });
+    reconcile().await;
+    let database = portal().status.unwrap().common.database.unwrap();
+    assert_eq!(database.logins_version.as_deref(), Some("2.4"), "the logins of 2.4 are yet to be cleared");
 }
 
 #[tokio::test]
