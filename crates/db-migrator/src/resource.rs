@@ -159,9 +159,19 @@ pub fn revision_of(secret: &Secret) -> String {
 
 #[cfg(test)]
 pub mod fixture {
+    use serde::{Deserialize, Serialize};
     use serde_json::{Value, json};
 
-    use super::DatabaseResource;
+    use super::{ApolloEnvironment, DatabaseResource, ObjectMeta};
+
+    /// An environment whose spec may have any shape.
+    #[derive(Clone, Debug, Deserialize, Serialize, kube::Resource)]
+    #[resource(inherit = ApolloEnvironment)]
+    pub struct Untyped {
+        pub metadata: ObjectMeta,
+        pub spec: Value,
+        pub status: Value,
+    }
 
     /// An environment `dev` at 2.5 on an external MySQL, with `changes` merged in.
     pub fn resource(changes: Value) -> DatabaseResource {

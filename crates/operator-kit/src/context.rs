@@ -160,13 +160,13 @@ impl Context {
         objects.filter(|object| self.shared.owner_of(object.meta()).as_ref() == Some(owner)).collect()
     }
 
-    /// Returns every other cached object of a kind in the resource's namespace. It scans the whole cache, so call it
-    /// seldom.
-    pub fn others_in_namespace<K: Object + DeserializeOwned>(&self) -> Vec<K> {
+    /// Returns every other cached object of a kind in the resource's namespace, or why it cannot be parsed. It scans the
+    /// whole cache, so call it seldom.
+    pub fn others_in_namespace<K: Object + DeserializeOwned>(&self) -> Vec<Result<K, serde_json::Error>> {
         let type_ = ResourceType::of::<K>();
         let wanted = |key: &ObjectRef| key.type_ == type_ && key.namespace == self.key.namespace && *key != self.key;
         let keys = self.shared.cache().keys(wanted);
-        keys.iter().filter_map(|key| self.get_ref(key)).collect()
+        keys.iter().filter_map(|key| Some(self.get_unparsed(key)?.parse())).collect()
     }
 
     /// Returns each cached object of a kind that was built for any resource, as a pair of the object and that resource.

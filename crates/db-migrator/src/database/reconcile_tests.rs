@@ -15,7 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::simulation::usable;
-use crate::{controller::controller, protocol::migration::Verdict};
+use crate::{controller::controller, protocol::migration::Verdict, resource::fixture::Untyped};
 
 const NAMESPACE: &str = "apollo";
 
@@ -224,6 +224,26 @@ async fn mysql_is_not_started_on_somebody_elses_claim() {
     cluster.0.insert(typed::<PersistentVolumeClaim>(json!({"metadata": named("data-dev-configdb-0")})));
     cluster.0.reconcile::<ApolloEnvironment>(NAMESPACE, "dev").await.unwrap_err();
     assert_eq!(cluster.ready(), (ConditionStatus::False, reason::NAME_CONFLICT.into()));
+    assert_eq!(cluster.0.list::<StatefulSet>(), []);
+}
+
+#[tokio::test]
+async fn an_embedded_mysql_that_was_left_stays_while_a_neighbour_cannot_be_read() {
+    let cluster = Cluster::new(json!({}));
+    cluster.edit(json!({"spec": {"mysqlEmbedded": true, "mysql": null}}));
+    cluster.reconcile().await;
+    cluster.edit(json!({"spec": {"mysqlEmbedded": false, "mysql": {"secretRef": "db"}}}));
+    cluster.reconcile().await;
+    cluster.finish("dev-configdb-1", usable("a", "2.0", None));
+    cluster.reconcile().await;
+    cluster.edit(json!({"status": {"serving": {"connectionSecrets": [cluster.status().connection_secret]}}}));
+
+    let spec = json!({"configServiceCount": "many"});
+    cluster.0.insert(Untyped { metadata: typed(named("neighbour")), spec, status: json!({}) });
+    cluster.reconcile().await;
+    assert_eq!(cluster.0.list::<StatefulSet>().len(), 1);
+    cluster.0.remove::<ApolloEnvironment>(NAMESPACE, "neighbour");
+    cluster.reconcile().await;
     assert_eq!(cluster.0.list::<StatefulSet>(), []);
 }
 

@@ -13,7 +13,6 @@ use k8s_openapi::{
     },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
-use kube::core::DeserializeGuard;
 use operator_kit::{Context, Error, Metadata, ObjectRef, ResourceType};
 
 use super::{
@@ -112,11 +111,11 @@ fn may_be_used_by_others(context: &Context, secret: &str) -> bool {
         spec.mysql.as_ref().is_some_and(|mysql| mysql.secret_ref.as_deref() == Some(secret))
             || !ready.is_some_and(Condition::is_true)
     };
-    let environment_may = |other: DeserializeGuard<ApolloEnvironment>| {
-        other.0.ok().is_none_or(|it| may_use_it(&it.metadata, &it.spec.common, it.status.as_ref().map(|it| &it.common)))
+    let environment_may = |other: Result<ApolloEnvironment, _>| {
+        other.ok().is_none_or(|it| may_use_it(&it.metadata, &it.spec.common, it.status.as_ref().map(|it| &it.common)))
     };
-    let portal_may = |other: DeserializeGuard<ApolloPortal>| {
-        other.0.ok().is_none_or(|it| may_use_it(&it.metadata, &it.spec.common, it.status.as_ref().map(|it| &it.common)))
+    let portal_may = |other: Result<ApolloPortal, _>| {
+        other.ok().is_none_or(|it| may_use_it(&it.metadata, &it.spec.common, it.status.as_ref().map(|it| &it.common)))
     };
     context.others_in_namespace().into_iter().any(environment_may)
         || context.others_in_namespace().into_iter().any(portal_may)

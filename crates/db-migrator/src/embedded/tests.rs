@@ -5,12 +5,10 @@ use k8s_openapi::api::{
     apps::v1::StatefulSet,
     core::v1::{Pod, PodTemplateSpec, Secret, Service},
 };
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use operator_kit::{FakeCluster, Metadata};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, from_value, json};
+use serde_json::{from_value, json};
 
-use crate::controller::controller;
+use crate::{controller::controller, resource::fixture::Untyped};
 
 const NAME: &str = "dev-configdb";
 
@@ -117,15 +115,6 @@ async fn mysql_comes_back_under_an_invalid_spec() {
     let error = cluster.0.reconcile::<ApolloEnvironment>("n", "dev").await.unwrap_err();
     assert!(error.to_string().starts_with("InvalidSpec"), "{error}");
     assert_eq!((cluster.0.list::<Service>().len(), cluster.template()), (1, before));
-}
-
-/// An environment whose spec may have any shape.
-#[derive(Clone, Debug, Deserialize, Serialize, kube::Resource)]
-#[resource(inherit = ApolloEnvironment)]
-struct Untyped {
-    metadata: ObjectMeta,
-    spec: Value,
-    status: Value,
 }
 
 #[tokio::test]

@@ -19,9 +19,9 @@ pub async fn run(request: &str) -> ExitCode {
 }
 
 async fn work(BatchRequest { batch }: BatchRequest) -> Result<BatchOutput, Problem> {
-    let file = std::fs::read(Path::new(paths::APP_BATCH).join(BATCH_KEY)).ok();
+    let file = std::fs::read_to_string(Path::new(paths::APP_BATCH).join(BATCH_KEY)).ok();
     let entries: Vec<BatchEntry> = file
-        .and_then(|json| serde_json::from_slice(&json).ok())
+        .and_then(|json| serde_json::from_str(&json).ok())
         .ok_or_else(|| Problem::new(reason::JOB_FAILED, format!("The Job cannot read Secret {batch}.")))?;
     let mut db = login::connect(CONNECT_RETRY).await?;
     let output = db.watchdog().guard(write_all(&mut db, &entries)).await;
