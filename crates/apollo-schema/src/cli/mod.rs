@@ -4,7 +4,7 @@ mod exit_code;
 mod json;
 mod report;
 
-use std::{io::Write, process::ExitCode, time::Duration};
+use std::{io::Write, pin::Pin, process::ExitCode, time::Duration};
 
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 
@@ -182,7 +182,8 @@ async fn connect_and_run(
     })?;
     let mut db = Database::connect(&settings).await?;
     let watchdog = db.watchdog();
-    let work = async {
+    // Without the box, the compiler puts a second copy of the whole engine into db-migrator.
+    let work: Pin<Box<dyn Future<Output = _> + Send>> = Box::pin(async {
         match command {
             Command::Inspect { kind, to, .. } => inspect(&mut db, *kind, *to).await,
             Command::Plan { args, phase } => args.plan(&mut db).await.map(|plan| report::plan(&plan, *phase)),
@@ -193,7 +194,7 @@ async fn connect_and_run(
                 apply(&mut db, args, options, output, console).await
             }
         }
-    };
+    });
     let report = watchdog.guard(work).await;
     db.close().await;
     report
