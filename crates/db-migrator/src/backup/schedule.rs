@@ -107,10 +107,13 @@ struct NewBackup<'a> {
 fn plan_backup<'a>(resource: &DatabaseResource, backups: &'a [ApolloBackup], tick: Timestamp) -> Option<NewBackup<'a>> {
     let name = names::child(&resource.owner.name, &format!("{}-{}", resource.kind, tick.strftime("%Y%m%d-%H%M")));
     let exists = backups.iter().any(|backup| backup.metadata.name() == name);
-    let unfinished: Vec<_> =
-        backups.iter().filter(|it| it.trigger() == Trigger::Scheduled && it.is_untaken()).collect();
+    let unfinished: Vec<_> = unfinished_scheduled(backups).collect();
     let is_one_running = unfinished.iter().any(|backup| backup.failure().is_none());
     (!exists && !is_one_running).then_some(NewBackup { name, replaces: unfinished })
+}
+
+fn unfinished_scheduled(backups: &[ApolloBackup]) -> impl Iterator<Item = &ApolloBackup> {
+    backups.iter().filter(|it| it.trigger() == Trigger::Scheduled && it.is_untaken())
 }
 
 async fn start(context: &Context, resource: &DatabaseResource, backup: NewBackup<'_>) -> Result<(), Error> {
@@ -152,7 +155,9 @@ fn summarize(
     let is_unchanged = before.schedule.as_ref() == Some(&schedule.text);
     let tick = time(&before.next_schedule_time).filter(|planned| is_unchanged && *planned <= now);
     let is_owed = |due: &Timestamp| *due <= now && last.as_ref().is_none_or(|(success, _)| success < due);
-    let due = time(&before.due_time).filter(is_owed).or(tick.filter(is_owed)).unwrap_or(schedule.next);
+    // If status was lost, a scheduled backup that has not been taken still shows that one is owed.
+    let noted_due = time(&before.due_time).or_else(|| unfinished_scheduled(backups).map(BackupExt::created).min());
+    let due = noted_due.filter(is_owed).or(tick.filter(is_owed)).unwrap_or(schedule.next);
     summary.schedule = Some(schedule.text.clone());
     summary.next_schedule_time = Some(schedule.next.to_string());
     summary.due_time = Some(due.to_string());
@@ -243,6 +248,14 @@ mod tests {
         assert_eq!((time(&good.due_time), time(&good.last_success_time)), (Some(hour(8)), Some(hour(7))));
         assert_eq!(at(7, every_two_hours, &good, &[]).0, good, "deleting the resource leaves the file");
         assert_eq!(summarize(&good, Some("restored"), &[], None, hour(7)).0, BackupSummary::default());
+    }
+
+    #[test]
+    fn a_backup_that_is_owed_stays_due_when_status_is_lost() {
+        let untaken = ApolloBackup { status: None, ..backup("untaken", Trigger::Scheduled, "id", 2) };
+        let due = |backups: &[_]| time(&at(7, "0 */2 * * *", &BackupSummary::default(), backups).0.due_time);
+        assert_eq!(due(std::slice::from_ref(&untaken)), Some(hour(2)));
+        assert_eq!(due(&[untaken, backup("later", Trigger::Manual, "id", 3)]), Some(hour(8)));
     }
 
     #[test]
