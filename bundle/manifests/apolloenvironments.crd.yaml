@@ -2244,6 +2244,12 @@ spec:
                         default: ""
                         description: When db-migrator recorded the end of the Job, in RFC 3339 format.
                         type: string
+                      inspectionFailed:
+                        description: |-
+                          It is true if the Job was a routine inspection that failed while Apollo's pods were ready. The cause is then in
+                          `database.warnings`.
+                        nullable: true
+                        type: boolean
                       message:
                         description: An explanation of the Job's `reason`, and what to do about it.
                         nullable: true

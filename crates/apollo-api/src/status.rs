@@ -252,6 +252,9 @@ pub struct LastJob {
     /// db-migrator checks the database at once.
     #[schemars(length(max = 64), extend("format" = "date-time"))]
     pub unready_since: Option<String>,
+    /// It is true if the Job was a routine inspection that failed while Apollo's pods were ready. The cause is then in
+    /// `database.warnings`.
+    pub inspection_failed: Option<bool>,
 }
 
 /// A range of Apollo release lines that includes both its ends.

@@ -48,6 +48,28 @@ fn a_database_whose_collation_is_unknown_is_inspected_soon() {
 }
 
 #[test]
+fn an_early_inspection_that_fails_is_not_repeated_for_a_day() {
+    let mut db = Simulation::expanded(true, &["2.5.2"]);
+    db.status.database.case_sensitive_names = None;
+    db.now = 300;
+    assert!(db.run(Verdict::new(Some(false), reason::DATABASE_CHANGED, "It is empty.")).request.inspect_only);
+    assert_eq!(db.action(), IN_A_DAY);
+}
+
+#[test]
+fn an_upgrade_without_a_backup_is_not_held_against_the_next_database() {
+    let mut db = Simulation::new();
+    db.run(Verdict { altered_schema: true, ..usable("a", "2.0", None) });
+    db.secret = "new password";
+    db.run(usable("a", "2.0", None));
+    assert_eq!(db.status.database.upgraded_without_backup.as_deref(), Some("2.5"));
+    db.secret = "new server";
+    db.edit(json!({"spec": {"mysql": {"replaces": "a"}}}));
+    db.run(usable("b", "2.0", None));
+    assert_eq!(db.status.database.upgraded_without_backup, None);
+}
+
+#[test]
 fn a_failed_inspection_is_one_warning_until_an_inspection_succeeds() {
     let mut db = Simulation::expanded(true, &["2.5.2"]);
     for day in 1..=2 {

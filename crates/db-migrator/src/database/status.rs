@@ -1,6 +1,7 @@
 //! The part of an environment's or a portal's status that db-migrator writes, and how a Job's verdict changes it.
 //!
-//! The controller keeps no other record of a database between reconciliations. Nothing in this module does I/O.
+//! This status is the controller's record of a database between reconciliations. `connection_secrets` keeps a copy of
+//! the few facts that must outlast its loss. Nothing in this module does I/O.
 
 use apollo_api::{DatabaseStatus, LastJob, Outage, SchemaPolicy, text};
 use apollo_schema::DatabaseKind;
@@ -46,10 +47,10 @@ impl MigratorStatus {
     }
 
     pub fn has_inspection_failed(&self) -> bool {
-        self.database.warnings.iter().flatten().any(|warning| warning.starts_with(INSPECTION_FAILED))
+        self.database.last_job.as_ref().is_some_and(|last| last.inspection_failed == Some(true))
     }
 
-    /// Why the last Job left work unfinished. This is the one place that reads `lastJob.reason`.
+    /// Why the last Job left work unfinished.
     pub fn last_reason(&self) -> Option<JobReason> {
         self.database.last_job.as_ref()?.reason.as_deref().map(JobReason::from)
     }
@@ -131,6 +132,7 @@ impl MigratorStatus {
             reason: verdict.reason.map(String::from),
             message: verdict.message,
             unready_since,
+            inspection_failed: None,
         });
     }
 
@@ -150,6 +152,7 @@ impl MigratorStatus {
     fn record_inspection(&mut self, job: FinishedJob, now: Timestamp) {
         let (now, Verdict { found, reason, message, .. }) = (format!("{now:.0}"), job.verdict);
         let is_interrupted = reason == Some(JobReason::Interrupted);
+        let mut has_warned = false;
         if let Some(found) = found.filter(|found| found.id == self.database.id) {
             self.update_findings(&found);
         } else if job.inputs.unready_since.is_some() || self.database.outage.is_some() {
@@ -162,9 +165,11 @@ impl MigratorStatus {
             let warnings = self.database.warnings.get_or_insert_default();
             warnings.retain(|warning| !warning.starts_with(INSPECTION_FAILED));
             warnings.push(format!("{INSPECTION_FAILED} {}", &cause[..cause.floor_char_boundary(LONGEST_CAUSE)]));
+            has_warned = true;
         }
         let last = self.database.last_job.get_or_insert_default();
         (last.name, last.finished_at, last.duration_seconds) = (job.name, now, job.seconds);
+        last.inspection_failed = has_warned.then_some(true);
         if !is_interrupted {
             last.unready_since = job.inputs.unready_since;
         }
@@ -197,6 +202,9 @@ impl MigratorStatus {
         }
         if is_requested {
             status.connection_secret = Some(job.desired.connection_secret.clone());
+        }
+        if !is_in_use {
+            status.upgraded_without_backup = None;
         }
         status.id.clone_from(&found.id);
         status.schema_version.clone_from(&found.schema_version);
