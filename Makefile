@@ -26,7 +26,9 @@ demo: ## Start a local cluster with the operators and an Apollo, and say how to 
 test: test-build ## Run every test
 	@hack/side-by-side '$(MAKE_HERE) test-exclusive' '$(MAKE_HERE) --keep-going test-shared test-crates'
 
+# These tests often wait for MySQL or for a timeout, so two cores have room for four at a time.
 .PHONY: test-crates
+test-crates: export RUST_TEST_THREADS ?= 4
 test-crates: test-tools ## Run the tests that need no cluster
 	cargo test --workspace --no-fail-fast
 
