@@ -12,6 +12,11 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// Whether every container of a pod has exited for good. Kubernetes may list such a pod for a while longer.
+pub fn has_ended(pod: &Value) -> bool {
+    matches!(text(&pod["status"]["phase"]), "Succeeded" | "Failed")
+}
+
 /// An object's `metadata.name`.
 pub fn name(object: &Value) -> &str {
     text(&object["metadata"]["name"])

@@ -81,7 +81,7 @@ pub use clients::{ClientFailures, Clients};
 pub use command::{Output, run};
 pub use http::{Http, Reply};
 pub use installation::{OPERATOR_NAMESPACE, controller_names, installed_image};
-pub use json::{items, name, selector, text};
+pub use json::{has_ended, items, name, selector, text};
 pub use kstatus::condition;
 pub use mysql::{Database, MySql};
 pub use namespace::Namespace;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::{Collection, Failure, accepted, client, refused, runtime};
 use crate::command::{Output, run};
-use crate::json::{selector, text};
+use crate::json::{has_ended, selector, text};
 use crate::object::Object;
 use crate::placeholders::Placeholders;
 use crate::settings::server;
@@ -111,7 +111,7 @@ impl Namespace {
     pub fn pods(&self, deployment: &str) -> Vec<Value> {
         let labels = selector(&self.object("Deployment", deployment).get()["spec"]["selector"]["matchLabels"]);
         let mut pods = self.list("Pod", &labels);
-        pods.retain(|pod| !matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed")));
+        pods.retain(|pod| !has_ended(pod));
         pods
     }
 

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use e2e::{Test, Value, condition, eventually, server, text};
+use e2e::{Test, Value, condition, eventually, has_ended, server, text};
 
 use crate::database_support::*;
 
 const VERSION: &str = "app.kubernetes.io/version";
 
-/// The versions of Apollo's pods, terminating ones included, by `<resource>-<component>`. They come from one
-/// list request, and so describe one moment.
+/// The versions of Apollo's pods by `<resource>-<component>`. A terminating pod counts until it has ended. The versions
+/// come from one list request, and so describe one moment.
 fn versions(t: &Test) -> BTreeMap<String, Vec<String>> {
     let mut versions = BTreeMap::<_, Vec<_>>::new();
-    for pod in t.list("Pod", VERSION) {
+    for pod in t.list("Pod", VERSION).iter().filter(|pod| !has_ended(pod)) {
         let label = |name: &str| text(&pod["metadata"]["labels"][format!("app.kubernetes.io/{name}")]).to_owned();
         let serves = pod["metadata"]["deletionTimestamp"].is_null();
         let version = if serves { label("version") } else { format!("{} stopping", label("version")) };
@@ -96,6 +96,56 @@ fn two_environments_and_their_portal_go_from_1_9_to_2_5_in_order_and_no_read_fai
     let portal = t.portal("web");
     eventually("a release by the new servers", || portal.try_publish(&app, "PRO", "k", "third"));
     config.wait_value(&app, "k", "third");
+}
+
+#[test]
+fn the_contract_waits_for_an_old_pod_that_is_stopping_but_not_for_one_that_has_exited() {
+    if server().lacks(&["1.9.2", "2.5.2"]) {
+        return;
+    }
+    let t = Test::new("upgrade-stopping");
+    let database = t.database("db");
+    let env = t.apply(
+        "
+        kind: ApolloEnvironment
+        metadata: {name: dev}
+        spec:
+          version: 1.9.2
+          configServiceCount: 1
+          adminServiceCount: 0
+          mysql: {secretRef: db, database: <db>_dev}
+          configService:
+            podTemplate:
+              spec:
+                terminationGracePeriodSeconds: 120
+                containers:
+                  - name: apollo
+                    lifecycle:
+                      preStop:
+                        sleep: null
+                        exec: {command: [sh, -c, 'until [ -e /tmp/stop ]; do sleep 1; done']}
+        ",
+    );
+    env.wait_ready();
+    let allow_exit = |pod: &str| t.kubectl(&["exec", pod, "--", "touch", "/tmp/stop"]).succeeds();
+    let pod_name = || text(&t.pods("dev-config")[0]["metadata"]["name"]).to_owned();
+    let old = t.object("Pod", &pod_name());
+    // The finalizer keeps the pod's object after Apollo has exited, as a busy kubelet does for a moment.
+    old.patch("metadata: {finalizers: [example.com/keep]}");
+
+    env.patch("spec: {version: 2.5.2}");
+    old.wait("to be stopping", |pod| pod["metadata"]["deletionTimestamp"].is_string());
+    env.wait_ready();
+    env.stays(5, "the way back open", |it| min(it) == "1.9");
+    assert!(versions(&t)["dev-config"].contains(&"1.9.2 stopping".into()) && !is_contracted(&database, "dev"));
+
+    allow_exit(old.name());
+    wait_usable(&env, "SchemaCurrent");
+    assert!(is_contracted(&database, "dev") && has_ended(&old.get()));
+    assert_eq!(versions(&t)["dev-config"], ["2.5.2"]);
+
+    old.patch("metadata: {finalizers: null}");
+    allow_exit(&pod_name());
 }
 
 #[test]

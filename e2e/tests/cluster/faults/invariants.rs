@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use e2e::faults::{Change, Faults};
-use e2e::{Value, announce, items, text};
+use e2e::{Value, announce, has_ended, items, text};
 
 use super::run::Run;
 
@@ -137,7 +137,7 @@ impl Replay {
     ) -> impl Iterator<Item = Version> + use<> {
         let counts = |object: &&Value| {
             (label(object, "instance"), label(object, "component")) == (resource, component)
-                && !["Succeeded", "Failed"].contains(&text(&object["status"]["phase"]))
+                && !has_ended(object)
                 && (with_terminating || object["metadata"]["deletionTimestamp"].is_null())
         };
         self.objects.values().filter(counts).filter_map(version_of).collect::<Vec<_>>().into_iter()
