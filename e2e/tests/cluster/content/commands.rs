@@ -1,6 +1,6 @@
 //! `kubectl apollo export`, `diff`, `promote` and `restore-app`.
 
-use e2e::{Test, items, json};
+use e2e::{Database, Test, items, json};
 
 use super::support::{APPLICATION, Admin, awkward_values, config};
 use crate::backup_support::claim;
@@ -10,7 +10,7 @@ use crate::resources::environment;
 #[test]
 fn an_existing_apollo_is_exported_compared_promoted_and_restored() {
     let t = Test::new("commands");
-    t.database("db");
+    let database = t.database("db");
     claim(&t, "dumps", "", "1Gi");
     environment(&t, "dev", "configServiceCount: 0");
     environment(&t, "pro", "env: PRO, configServiceCount: 0, adminService: {http: {contextPath: /admin}}");
@@ -65,7 +65,7 @@ fn an_existing_apollo_is_exported_compared_promoted_and_restored() {
     pro.wait_published("Order_API", &expected);
     assert_eq!(t.list("ApolloConfig", "").len(), 2);
 
-    one_app_comes_back(&t, &dev, &in_dev);
+    one_app_comes_back(&t, &database, &dev, &in_dev);
 }
 
 fn diff_exits_as_kubectl_does(t: &Test, exported: &str) {
@@ -109,7 +109,9 @@ fn diff_exits_as_kubectl_does(t: &Test, exported: &str) {
     }
 }
 
-fn one_app_comes_back(t: &Test, dev: &Admin, backed_up: &e2e::Value) {
+fn one_app_comes_back(t: &Test, database: &Database, dev: &Admin, backed_up: &e2e::Value) {
+    let sql = |statement: &str| database.sql(&format!("USE <db>_ApolloEnvironment_dev; {statement}"));
+    sql("INSERT INTO AccessKey (AppId, Secret, IsEnabled) VALUES ('Order_API', 'backed-up', 1)");
     apollo(t, "backup dev --claim dumps --name good", "").succeeds();
     dev.edit("other", json!({"a": "later"}));
     dev.publish("other", "alice");
@@ -136,8 +138,23 @@ fn one_app_comes_back(t: &Test, dev: &Admin, backed_up: &e2e::Value) {
     assert!(restore("").succeeds().contains("is as the backup has it"));
 
     t.object("ApolloApp", "order-api").delete().wait_gone();
-    dev.send("DELETE", "/apps/Order_API?operator=alice", json!({}));
-    assert!(restore("").succeeds().contains("+app Order_API"));
+    let lose_app_and_restore = || {
+        dev.send("DELETE", "/apps/Order_API?operator=alice", json!({}));
+        sql("DELETE FROM AccessKey");
+        let restored = restore("");
+        let warnings = restored.stderr.clone();
+        assert!(restored.succeeds().contains("+app Order_API\n+access key"));
+        let keys = dev.keys("Order_API");
+        assert!(keys.len() == 1 && keys[0]["secret"] == "backed-up" && keys[0]["enabled"] == true, "{keys:?}");
+        warnings
+    };
+    lose_app_and_restore();
     assert_eq!(dev.published("Order_API", APPLICATION), *backed_up);
+
+    // The command repeats a slow write of a key, and must warn when the repeats are slow too.
+    for write in ["INSERT", "UPDATE"] {
+        sql(&format!("CREATE TRIGGER slow_{write} AFTER {write} ON AccessKey FOR EACH ROW DO SLEEP(0.6)"));
+    }
+    assert!(lose_app_and_restore().contains("Restart the config service"));
     assert_eq!(dev.published("other", APPLICATION), json!({"a": "later"}));
 }
