@@ -142,19 +142,21 @@ fn one_app_comes_back(t: &Test, database: &Database, dev: &Admin, backed_up: &e2
         dev.send("DELETE", "/apps/Order_API?operator=alice", json!({}));
         sql("DELETE FROM AccessKey");
         let restored = restore("");
-        let warnings = restored.stderr.clone();
+        let has_warned = restored.stderr.contains("Restart the config service");
         assert!(restored.succeeds().contains("+app Order_API\n+access key"));
         let keys = dev.keys("Order_API");
         assert!(keys.len() == 1 && keys[0]["secret"] == "backed-up" && keys[0]["enabled"] == true, "{keys:?}");
-        warnings
+        let has_repeated = e2e::text(&keys[0]["dataChangeLastModifiedBy"]).contains('#');
+        (has_repeated, has_warned)
     };
-    lose_app_and_restore();
+    // On a busy machine this write may be slow too, so only a warning without a repeat is wrong.
+    assert_ne!(lose_app_and_restore(), (false, true));
     assert_eq!(dev.published("Order_API", APPLICATION), *backed_up);
 
     // The command repeats a slow write of a key, and must warn when the repeats are slow too.
     for write in ["INSERT", "UPDATE"] {
         sql(&format!("CREATE TRIGGER slow_{write} AFTER {write} ON AccessKey FOR EACH ROW DO SLEEP(0.6)"));
     }
-    assert!(lose_app_and_restore().contains("Restart the config service"));
+    assert_eq!(lose_app_and_restore(), (true, true));
     assert_eq!(dev.published("other", APPLICATION), json!({"a": "later"}));
 }

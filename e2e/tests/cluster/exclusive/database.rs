@@ -126,8 +126,8 @@ fn unreachable_databases_do_not_starve_the_rest() {
 
 /// How many pods of Jobs have a container that has not ended. A Job's own status lags behind its container.
 fn working_jobs(t: &Test) -> usize {
-    let has_ended = |pod: &Value| pod["status"]["containerStatuses"][0]["state"]["terminated"].is_object();
-    t.list("Pod", JOBS).iter().filter(|pod| !has_ended(pod)).count()
+    let has_exited = |pod: &Value| pod["status"]["containerStatuses"][0]["state"]["terminated"].is_object();
+    t.list("Pod", JOBS).iter().filter(|pod| !has_exited(pod)).count()
 }
 
 /// Sets db-migrator's `MAX_JOBS` until this is dropped.
