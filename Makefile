@@ -123,9 +123,9 @@ bench-schema bench-purge:
 	DB_MIGRATOR=$(TARGET_DIR)/release/db-migrator \
 		cargo test --package deps --package apollo-schema --test engine -- --ignored --nocapture benchmark::$(BENCHMARK)
 
-# The controllers are compiled with the same flags as in their images.
+# The controllers are compiled with the same flags as in their images, where this folder is /src.
 .PHONY: bench
-bench: export RUSTFLAGS ?= $(shell sed -n 's/^ARG RUSTFLAGS="\(.*\)"/\1/p' Dockerfile.env)
+bench: export RUSTFLAGS ?= $(subst /src/,$(CURDIR)/,$(shell sed -n 's/^ARG RUSTFLAGS="\(.*\)"/\1/p' Dockerfile.env))
 bench: ## Measure the controllers' speed and size with 1,000 environments, in release builds
 	cargo build --release --package deps $(addprefix --package ,$(CONTROLLERS))
 	@ls -l $(addprefix $(TARGET_DIR)/release/,$(CONTROLLERS))

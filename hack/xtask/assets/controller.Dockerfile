@@ -5,9 +5,9 @@ ARG BASE=gcr.io/distroless/cc-debian13
 # To use a binary that is already built, put it in DIR/out and pass --build-context build=DIR.
 FROM ${BUILDER} AS build
 ARG TARGETARCH
-# Both flags make the binary smaller. Frame pointers shorten its unwind tables. Packed relocations need glibc 2.36, which
-# Debian has from 12 on.
-ARG RUSTFLAGS="-C force-frame-pointers=yes -C link-arg=-Wl,-z,pack-relative-relocs"
+# The first two flags make the binary smaller. Frame pointers shorten its unwind tables. Packed relocations need glibc 2.36,
+# which Debian has from 12 on. The linker script saves resident memory.
+ARG RUSTFLAGS="-C force-frame-pointers=yes -C link-arg=-Wl,-z,pack-relative-relocs -C link-arg=-T/src/hack/cold-code.ld"
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,id=apollo-cargo,target=/usr/local/cargo/registry,sharing=locked \
