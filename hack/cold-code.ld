@@ -1,7 +1,9 @@
-/* A linker script for the controllers' images. It gathers the code that a running controller does not use.
+/* A linker script for the controllers' images. It gathers libraries that a running controller hardly uses.
 
    Linux maps a program in blocks of 64 kB or more, so unused code takes resident memory if it lies between used
-   functions. Each pattern matches part of a function's name. A pattern that is wrong or out of date can only cost memory. */
+   functions. Each pattern matches part of a function's name. A pattern that is wrong or out of date can only cost memory.
+
+   Cargo does not notice a change to this file. To link again, change or touch the controller's main.rs too. */
 SECTIONS {
   .text.cold_code : {
     /* Only db-migrator's Jobs talk to MySQL and to S3, and compress backups. */
