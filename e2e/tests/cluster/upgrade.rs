@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use e2e::{Test, Value, condition, eventually, has_ended, server, text};
 
 use crate::database_support::*;
+use crate::resources::pod_names;
 
 const VERSION: &str = "app.kubernetes.io/version";
 
@@ -128,8 +129,7 @@ fn the_contract_waits_for_an_old_pod_that_is_stopping_but_not_for_one_that_has_e
     );
     env.wait_ready();
     let allow_exit = |pod: &str| t.kubectl(&["exec", pod, "--", "touch", "/tmp/stop"]).succeeds();
-    let pod_name = || text(&t.pods("dev-config")[0]["metadata"]["name"]).to_owned();
-    let old = t.object("Pod", &pod_name());
+    let old = t.object("Pod", &pod_names(&t, "dev-config")[0]);
     // The finalizer keeps the pod's object after Apollo has exited, as a busy kubelet does for a moment.
     old.patch("metadata: {finalizers: [example.com/keep]}");
 
@@ -145,7 +145,7 @@ fn the_contract_waits_for_an_old_pod_that_is_stopping_but_not_for_one_that_has_e
     assert_eq!(versions(&t)["dev-config"], ["2.5.2"]);
 
     old.patch("metadata: {finalizers: null}");
-    allow_exit(&pod_name());
+    allow_exit(&pod_names(&t, "dev-config")[0]);
 }
 
 #[test]
